@@ -1,0 +1,57 @@
+"""nnsim's Python interface. Importing it loads neither Qt nor the compiler.
+
+Nothing inside the package imports this module's names.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nnsim.errors import NnsimError
+    from nnsim.files.experiment_file import load, save
+    from nnsim.model.dataset import Dataset
+    from nnsim.model.evaluation import Metrics, evaluate
+    from nnsim.model.experiment import Experiment
+    from nnsim.model.network import Network
+    from nnsim.model.settings import Settings
+    from nnsim.model.training import train
+    from nnsim.ui.launch import show
+
+__all__ = [
+    "Dataset",
+    "Experiment",
+    "Metrics",
+    "Network",
+    "NnsimError",
+    "Settings",
+    "evaluate",
+    "load",
+    "save",
+    "show",
+    "train",
+]
+
+# Each name is imported when it is first used, so that a command starts without what it does not need.
+_HOMES = {
+    "Dataset": "model.dataset",
+    "Experiment": "model.experiment",
+    "Metrics": "model.evaluation",
+    "Network": "model.network",
+    "NnsimError": "errors",
+    "Settings": "model.settings",
+    "evaluate": "model.evaluation",
+    "load": "files.experiment_file",
+    "save": "files.experiment_file",
+    "show": "ui.launch",
+    "train": "model.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nnsim' has no attribute {name!r}")
+    return getattr(import_module(f"nnsim.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

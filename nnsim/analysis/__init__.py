@@ -1,0 +1,1 @@
+"""What the views show, as plain arrays and values. None of it needs a window."""

@@ -1,0 +1,64 @@
+"""The stable names by which lessons, links and presentations hide, lock or highlight parts of the window."""
+
+VIEWS = {
+    "data": "Data",
+    "network": "Network",
+    "matrices": "Matrices",
+    "neuron": "Neuron",
+    "walkthrough": "Walkthrough",
+    "health": "Health",
+    "table": "Points",
+    "boundary": "Boundary",
+    "hidden": "Hidden space",
+    "surface": "Loss surface",
+    "confusion": "Confusion",
+    "compare": "Compare",
+    "loss": "Loss",
+}
+
+# A locked control also forbids its edits, whichever way they are made.
+CONTROLS = {
+    "train": "Training",
+    "step": "Stepping",
+    "replay": "Replay",
+    "new_weights": "New weights",
+    "init": "The initialiser and seed",
+    "speed": "The speed",
+    "learning_rate": "The learning rate",
+    "optimizer": "The optimizer",
+    "batch_size": "The batch size",
+    "loss_function": "The loss function",
+    "regularisation": "Penalties and dropout",
+    "shuffle": "Shuffling",
+    "stop": "Stop conditions",
+    "dataset": "The choice of data",
+    "count": "The number of points",
+    "noise": "The noise",
+    "test_share": "The test share",
+    "regenerate": "Regenerating",
+    "points": "Editing points",
+    "classes": "Editing classes",
+    "features": "The input switches",
+    "standardise": "Standardising",
+    "layers": "Layers and neurons",
+    "activation": "Activations",
+    "weights": "Editing weights",
+    "flat": "Flat shading",
+    "show_test": "Showing test points",
+}
+
+# Names for several controls at once.
+GROUPS = {
+    "all_data": ("dataset", "count", "noise", "test_share", "regenerate", "points", "classes"),
+    "all_inputs": ("features", "standardise"),
+    "all_training": ("train", "step", "replay", "new_weights", "init", "speed"),
+    "all_settings": (
+        "learning_rate",
+        "optimizer",
+        "batch_size",
+        "loss_function",
+        "regularisation",
+        "shuffle",
+        "stop",
+    ),
+}

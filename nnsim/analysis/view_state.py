@@ -1,0 +1,121 @@
+"""What the user is looking at. Changing it adds no undo step, and leaves the file saved."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from nnsim.engine.names import Integers
+from nnsim.model.dataset import Dataset
+from nnsim.model.experiment import Experiment
+from nnsim.model.limits import LARGEST_VALUE
+from nnsim.model.network import Neuron, Parameter
+
+NO_POINTS: Integers = np.empty(0, np.int64)
+# Updates a second. 0 stands for flat out.
+SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 20_000, 0)
+
+
+class Bounds(NamedTuple):
+    """A rectangle of the plane, in the data's own units."""
+
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+
+@dataclass(frozen=True, eq=False)
+class ViewState:
+    # The plane
+    tool: str = "point"
+    label: int = 0  # the class that new points get
+    selection: Integers = field(default_factory=lambda: NO_POINTS)  # ids of points
+    probe: tuple[float, ...] = ()  # a value for each input column
+    axes: tuple[int, int] = (0, 1)  # the input columns across and up; (0, 0) with a single input
+    output: int = 0  # the target shown, where regression has several
+    bounds: Bounds | None = None  # the least that is in view; None until it is fitted
+    flat: bool = False
+    mark_wrong: bool = False
+    show_test: bool = True
+    snap: bool = False
+    all_lines: bool = False
+    # The network
+    neuron: Neuron | None = None
+    parameter: Parameter | None = None
+    hover: Neuron | None = None
+    muted: Neuron | None = None  # switched off for a moment, in the pictures only
+    all_numbers: bool = False
+    walk: int | None = None  # the step of the walkthrough, while one is under way
+    walk_by_neuron: bool = False
+    # The rest
+    log_loss: bool = False
+    decimals: int = 2
+    speed: int = 1000
+
+    def fitted(self, experiment: Experiment) -> Self:
+        """This state without what points at things that the experiment lacks. Itself, if all is well."""
+        dataset, network = experiment.dataset, experiment.network
+        width = len(dataset.input_columns)
+        fixes: dict[str, Any] = {
+            name: None
+            for name in ("neuron", "parameter", "hover", "muted")
+            if (part := getattr(self, name)) is not None and not network.has(part)
+        }
+        if not 0 <= self.label < max(len(dataset.classes), 1):
+            fixes["label"] = max(len(dataset.classes) - 1, 0)
+        if not 0 <= self.output < len(dataset.target_columns):
+            fixes["output"] = 0
+        if not 0 <= min(self.axes) <= max(self.axes) < width or (width > 1 and self.axes[0] == self.axes[1]):
+            fixes |= {"axes": usual_axes(dataset), "bounds": None}
+        if not _is_row(self.probe, dataset):
+            fixes["probe"] = usual_probe(dataset)
+        if len(self.selection) and len(rows := dataset.rows_of(self.selection)) != len(self.selection):
+            fixes["selection"] = dataset.ids[rows]
+        if fixes.get("bounds", self.bounds) is None:
+            fixes["bounds"] = fitting_bounds(
+                dataset, fixes.get("axes", self.axes), fixes.get("output", self.output)
+            )
+        return replace(self, **fixes) if fixes else self
+
+
+def _is_row(probe: tuple[float, ...], dataset: Dataset) -> bool:
+    return len(probe) == len(dataset.input_columns) and all(
+        value in range(len(column.categories)) if column.categories else abs(value) <= LARGEST_VALUE
+        for value, column in zip(probe, dataset.input_columns, strict=True)
+    )
+
+
+def usual_axes(dataset: Dataset) -> tuple[int, int]:
+    """The first two inputs, if possible ones that measure something."""
+    sample = dataset.inputs[:: max(1, len(dataset) // 200)]
+    places = range(min(len(dataset.input_columns), 40))
+    coarse = [bool(dataset.input_columns[p].categories) or len(np.unique(sample[:, p])) < 8 for p in places]
+    chosen = sorted(sorted(places, key=lambda place: coarse[place])[:2])
+    return chosen[0], chosen[-1]
+
+
+def usual_probe(dataset: Dataset) -> tuple[float, ...]:
+    """On the plane, one of the points. With more inputs, the middle of the data, for a typical slice."""
+    if not len(dataset):
+        return tuple(0.0 if column.categories else 1.0 for column in dataset.input_columns)
+    if len(dataset.input_columns) <= 2:
+        return tuple(dataset.inputs[len(dataset) * 3 // 4].tolist())
+    sample = dataset.inputs[:: max(1, len(dataset) // 2000)]
+    return tuple(np.sort(sample, axis=0)[len(sample) // 2].tolist())
+
+
+def fitting_bounds(dataset: Dataset, axes: tuple[int, int], output: int = 0) -> Bounds:
+    """The points with a margin around them."""
+    across = dataset.inputs[:, axes[0]]
+    if axes[0] != axes[1]:
+        up = dataset.inputs[:, axes[1]]
+    else:
+        up = np.zeros(1) if dataset.classes else dataset.targets[:, output]
+    edges = []
+    for values in (across, up):
+        low, high = (float(values.min()), float(values.max())) if len(dataset) else (-2.5, 2.5)
+        margin = (high - low) * (0.5 if len(dataset) in range(1, 9) else 0.1)
+        margin = margin if margin > abs(high) * 1e-9 else max(1.0, abs(high) / 2)
+        edges += [low - margin, high + margin]
+    return Bounds(*edges)

@@ -1,0 +1,1 @@
+"""The commands. Only opening a window or drawing a figure imports Qt."""

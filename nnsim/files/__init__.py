@@ -1,0 +1,1 @@
+"""Everything that nnsim reads and writes: experiments, tables, links and exported models."""

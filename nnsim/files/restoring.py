@@ -1,0 +1,217 @@
+"""From stored sections to an experiment. Nothing in them is trusted."""
+
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from nnsim.analysis.view_state import ViewState
+from nnsim.errors import NnsimError
+from nnsim.files import schema
+from nnsim.files.built_in import built_in_dataset
+from nnsim.model.dataset import Column, Dataset, Recipe, numbered_columns
+from nnsim.model.edits.classes import with_classes
+from nnsim.model.encoding import Encoding, Feature, Scale, in_order
+from nnsim.model.experiment import Experiment, output_count, usual_output
+from nnsim.model.generators import GENERATORS, check_recipe, generate, usual_recipe
+from nnsim.model.limits import LARGEST_VALUE
+from nnsim.model.network import Network
+from nnsim.model.progress import Mark, Progress
+from nnsim.model.settings import Settings
+from nnsim.model.value import finite_numbers, one_of
+
+# Gives the array that is stored under a name.
+Fetch = Callable[[str], NDArray[Any]]
+
+
+def no_arrays(name: str) -> NDArray[Any]:
+    raise NnsimError(f"Expected a list of numbers, not the text {name!r}.")
+
+
+def _array(stored: schema.Array, fetch: Fetch) -> Any:
+    return fetch(stored) if isinstance(stored, str) else stored
+
+
+def _numbers(stored: schema.Array, fetch: Fetch, what: str) -> NDArray[Any]:
+    return finite_numbers(_array(stored, fetch), what)
+
+
+def _recipe(section: schema.DataSection) -> Recipe | None:
+    if section.source not in GENERATORS:
+        return None
+    given = {
+        name: value for name in ("count", "noise", "groups") if (value := getattr(section, name)) is not None
+    }
+    recipe = replace(usual_recipe(section.source, section.seed), **given)
+    check_recipe(recipe)
+    return recipe
+
+
+def _listed_rows(section: schema.DataSection, fetch: Fetch) -> Dataset:
+    if section.inputs is None or section.targets is None:
+        raise NnsimError("The data needs a `source`, or both `inputs` and `targets`.")
+    x, t = _numbers(section.inputs, fetch, "`inputs`"), _numbers(section.targets, fetch, "`targets`")
+    if x.shape == (0,):
+        x, t = (
+            x.reshape(0, len(section.input_columns or "12")),
+            np.empty((0, len(section.target_columns or "1"))),
+        )
+    t = t[:, None] if t.ndim == 1 else t
+    if x.ndim != 2 or t.ndim != 2:
+        raise NnsimError("`inputs` and `targets` must be lists of rows.")
+    inputs = tuple(
+        Column(column) if isinstance(column, str) else Column(column.name, tuple(column.categories))
+        for column in section.input_columns or ()
+    )
+    classes = tuple(section.classes or "AB") if section.task == "classification" else ()
+    names = section.target_columns or (
+        ["class"] if classes else [c.name for c in numbered_columns("t", t.shape[1])]
+    )
+    rows = {
+        name: _numbers(stored, fetch, f"`{name}`").clip(-1, 2**53).astype(kind)
+        for name, kind in (("ids", np.int64), ("test", bool), ("placed", bool))
+        if (stored := getattr(section, name)) is not None
+    }
+    targets = tuple(Column(name, classes) for name in names)
+    dataset = Dataset.of_columns(
+        section.task,
+        inputs or numbered_columns("x", x.shape[1]),
+        targets,
+        x,
+        t,
+        recipe=_recipe(section),
+        **rows,
+    )
+    recipe = dataset.recipe
+    if recipe and generate(replace(recipe, count=0)).inputs.shape[1:] != x.shape[1:]:
+        raise NnsimError(f"The rows do not fit the source “{recipe.name}”.")
+    if recipe and GENERATORS[recipe.name].task != dataset.task:
+        raise NnsimError(f"The task does not fit the source “{recipe.name}”.")
+    return dataset
+
+
+def _only_classes(dataset: Dataset, names: list[str]) -> Dataset:
+    kept = [dataset.classes.index(one_of(name, dataset.classes, "class")) for name in names]
+    dataset = dataset.subset(np.isin(dataset.labels, kept))
+    places = np.zeros(len(dataset.classes))
+    places[kept] = range(len(kept))
+    return with_classes(
+        dataset, tuple(names), dataset.colours[: len(kept)], targets=places[dataset.labels, None]
+    )
+
+
+def restored_data(section: schema.DataSection, fetch: Fetch, settings: Settings) -> Dataset:
+    if section.source is None or section.inputs is not None:
+        dataset = _listed_rows(section, fetch)
+    else:
+        recipe = _recipe(section)
+        dataset = generate(recipe) if recipe else built_in_dataset(section.source)
+        if section.only_classes:
+            dataset = _only_classes(dataset, section.only_classes)
+        if section.classes:
+            if len(section.classes) != len(dataset.classes):
+                raise NnsimError(
+                    f"`classes` needs {len(dataset.classes)} names for the source “{section.source}”."
+                )
+            dataset = with_classes(dataset, tuple(section.classes), dataset.colours)
+    dataset = dataset.changed(
+        name=dataset.name if section.name is None else section.name,
+        credit=section.credit or dataset.credit,
+        colours=tuple(section.colours or dataset.colours),
+    )
+    if section.test is not None and section.inputs is not None:
+        return dataset.changed(test_share=settings.test_fraction)
+    return dataset.split(settings.test_fraction, section.seed)
+
+
+def _encoding(section: schema.EncodingSection, dataset: Dataset) -> Encoding:
+    if section.features is None:
+        encoding = Encoding.plain(dataset)
+    else:
+        try:
+            features = msgspec.convert(section.features, list[Feature])
+        except msgspec.ValidationError:
+            raise NnsimError('Each feature is written like ["square", 0] or ["product", 0, 1].') from None
+        if not all(feature.fits(dataset.input_columns) for feature in features):
+            raise NnsimError("One of the `features` does not fit the data's columns.")
+        encoding = Encoding(tuple(features))
+        if encoding.features != in_order(features):
+            raise NnsimError("List the `features` once each: values first, then squares, products and sines.")
+    if section.standardise:
+        return encoding.standardised(dataset)
+    scales = [
+        s and Scale(tuple(s.means), tuple(s.deviations)) for s in (section.input_scale, section.target_scale)
+    ]
+    return replace(encoding, input_scale=scales[0], target_scale=None if dataset.classes else scales[1])
+
+
+def _network(
+    section: schema.NetworkSection, fetch: Fetch, dataset: Dataset, encoding: Encoding, settings: Settings
+) -> Network:
+    hidden = section.hidden if section.weights is None else section.weights[1:]
+    activations = section.activations or ["tanh"] * len(hidden) + [usual_output(dataset)]
+    if section.weights is None:
+        shape = [len(encoding.features), *section.hidden, output_count(dataset, activations[-1])]
+        if len(activations) != len(shape) - 1:
+            raise NnsimError("`activations` needs one name for each hidden layer, and one for the output.")
+        network = Network.create(shape, init=settings.init, seed=settings.seed).changed(
+            activations=tuple(activations)
+        )
+    else:
+        biases = [_numbers(b, fetch, "`biases`") for b in section.biases or ()]
+        weights = [_numbers(w, fetch, "`weights`") for w in section.weights]
+        if (
+            weights and biases and weights[0].shape == (0,)
+        ):  # as a list, a matrix without rows loses its width
+            weights[0] = weights[0].reshape(0, biases[0].size)
+        network = Network(weights, biases, activations)
+    weight_masks, bias_masks = (
+        masks if isinstance(masks, bool) else [m if isinstance(m, bool) else _array(m, fetch) for m in masks]
+        for masks in (section.locked_weights, section.locked_biases)
+    )
+    return network.locked(weight_masks, bias_masks)
+
+
+def restored_settings(values: dict[str, Any]) -> Settings:
+    for name in values:
+        one_of(name, [field.name for field in fields(Settings)], "setting")
+    return Settings(**values)
+
+
+def restored_experiment(section: schema.ExperimentSection, fetch: Fetch = no_arrays) -> Experiment:
+    settings = restored_settings(section.settings)
+    dataset = restored_data(section.data, fetch, settings)
+    encoding = _encoding(section.encoding, dataset)
+    experiment = Experiment(
+        _network(section.network, fetch, dataset, encoding, settings), dataset, settings, encoding
+    )
+    if (stored := section.progress) is None:
+        return experiment
+    try:
+        history = np.array(_array(stored.history, fetch), float)
+    except (TypeError, ValueError, OverflowError):
+        raise NnsimError("The loss history must be rows of numbers.") from None
+    progress = Progress.assembled(
+        epoch=stored.epoch,
+        position=stored.position,
+        updates=stored.updates,
+        optimizer_steps=stored.optimizer_steps,
+        moments=None if stored.moments is None else _numbers(stored.moments, fetch, "The optimizer's state"),
+        first=_network(stored.first, fetch, dataset, encoding, settings),
+        history=history,
+        marks=tuple(Mark(*mark) for mark in stored.marks),
+    )
+    return experiment.changed(progress=progress)
+
+
+def restored_view(section: schema.ViewSection, base: ViewState | None = None) -> ViewState:
+    given = {name: value for name, value in msgspec.structs.asdict(section).items() if value is not None}
+    if (bounds := section.bounds) and not (
+        -10 * LARGEST_VALUE < bounds.left < bounds.right < 10 * LARGEST_VALUE
+        and -10 * LARGEST_VALUE < bounds.bottom < bounds.top < 10 * LARGEST_VALUE
+    ):
+        raise NnsimError("`bounds` must be [left, right, bottom, top], each pair ascending.")
+    return replace(base or ViewState(), **given)

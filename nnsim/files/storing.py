@@ -1,0 +1,100 @@
+"""From an experiment to its stored sections."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from numpy.typing import NDArray
+
+from nnsim.analysis.view_state import ViewState
+from nnsim.files import schema
+from nnsim.model.dataset import Dataset
+from nnsim.model.encoding import Scale
+from nnsim.model.experiment import Experiment
+from nnsim.model.network import Network
+
+# Puts an array somewhere, under a name like the one given, and says what to store in its place.
+Store = Callable[[str, NDArray[Any]], schema.Array]
+
+
+def inline(_name: str, values: NDArray[Any]) -> schema.Array:
+    return list(values.tolist())
+
+
+def data_section(dataset: Dataset, store: Store) -> schema.DataSection:
+    section = schema.DataSection(
+        task="classification" if dataset.classes else "regression",
+        name=dataset.name,
+        credit=dataset.credit or None,
+        input_columns=[
+            schema.CategoricalColumn(name=name, categories=list(categories)) if categories else name
+            for name, categories in dataset.input_columns
+        ],
+        target_columns=[column.name for column in dataset.target_columns],
+        classes=list(dataset.classes) or None,
+        colours=list(dataset.colours) or None,
+        **{
+            name: store(name, getattr(dataset, name))
+            for name in ("inputs", "targets", "ids", "test", "placed")
+        },  # type: ignore[arg-type]
+    )
+    if recipe := dataset.recipe:
+        section.source, section.count, section.noise = recipe.name, int(recipe.count), float(recipe.noise)
+        section.groups, section.seed = int(recipe.groups), int(recipe.seed)
+    return section
+
+
+def network_section(network: Network, store: Store) -> schema.NetworkSection:
+    def masks(name: str, arrays: list[NDArray[Any]]) -> bool | list[bool | schema.Array]:
+        if not any(mask.any() for mask in arrays) or all(mask.all() for mask in arrays):
+            return any(mask.any() for mask in arrays)
+        return [store(name, mask) if mask.any() else False for mask in arrays]
+
+    locks = network.blocks(network.locks)
+    return schema.NetworkSection(
+        activations=list(network.activations),
+        weights=[store("weights", w) for w in network.weights],
+        biases=[store("biases", b) for b in network.biases],
+        locked_weights=masks("locked_weights", [block[:-1] for block in locks]),
+        locked_biases=masks("locked_biases", [block[-1] for block in locks]),
+    )
+
+
+def _scale_section(scale: Scale | None) -> schema.ScaleSection | None:
+    return schema.ScaleSection(means=list(scale.means), deviations=list(scale.deviations)) if scale else None
+
+
+def experiment_section(experiment: Experiment, store: Store) -> schema.ExperimentSection:
+    encoding, progress = experiment.encoding, experiment.progress
+    section = schema.ExperimentSection(
+        data=data_section(experiment.dataset, store),
+        encoding=schema.EncodingSection(
+            features=[
+                [kind, column, other][: 3 if other else 2] for kind, column, other in encoding.features
+            ],  # type: ignore[misc]
+            input_scale=_scale_section(encoding.input_scale),
+            target_scale=_scale_section(encoding.target_scale),
+        ),
+        network=network_section(experiment.network, store),
+        settings={name: value for name, value in asdict(experiment.settings).items() if value is not None},
+    )
+    if progress.first is not None:
+        section.progress = schema.ProgressSection(
+            epoch=progress.epoch,
+            position=progress.position,
+            updates=progress.updates,
+            optimizer_steps=progress.optimizer_steps,
+            first=network_section(progress.first, store),
+            history=store("history", progress.history),
+            moments=None if progress.moments is None else store("moments", progress.moments),
+            marks=list(progress.marks),
+        )
+    return section
+
+
+def view_section(view: ViewState) -> schema.ViewSection:
+    usual = ViewState()
+    names = [
+        name for name in schema.ViewSection.__struct_fields__ if getattr(view, name) != getattr(usual, name)
+    ]
+    return schema.ViewSection(**{name: getattr(view, name) for name in names})

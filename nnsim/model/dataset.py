@@ -1,0 +1,248 @@
+"""Points with named inputs and targets, in their own units."""
+
+import colorsys
+import functools
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nnsim.engine.names import Flags, Floats, Integers
+from nnsim.errors import NnsimError
+from nnsim.model import limits
+from nnsim.model.notation import subscript
+from nnsim.model.value import Value, finite_numbers, one_of
+
+CLASSIFICATION, REGRESSION = TASKS = ("classification", "regression")
+# Okabe and Ito's colours, which stay apart with colour blindness.
+_FIRST_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#b5a700", "#6b7280")
+_ROW_FIELDS = ("inputs", "targets", "ids", "test", "placed")
+
+
+def class_colour(number: int) -> str:
+    if number < len(_FIRST_COLOURS):
+        return _FIRST_COLOURS[number]
+    channels = colorsys.hsv_to_rgb(number * 0.618 % 1, 0.7, 0.55 + 0.15 * (number % 3))
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
+
+
+class Column(NamedTuple):
+    """A column with categories stores each value as its place among them."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a built-in data set's points were drawn."""
+
+    name: str
+    count: int
+    noise: float
+    groups: int = 2  # arms of a spiral, or clusters
+    seed: int = 0
+
+
+def numbered_columns(letter: str, count: int) -> tuple[Column, ...]:
+    return tuple(Column(letter + subscript(number)) for number in range(1, count + 1))
+
+
+def label_text(label: Any) -> str:
+    return str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)
+
+
+def _classes(targets: ArrayLike) -> tuple[tuple[str, ...], Floats]:
+    """The sorted distinct labels, and each row's place among them."""
+    try:
+        labels = np.asarray(targets)
+    except ValueError:
+        labels = np.empty((0, 0))
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1:
+        raise NnsimError(
+            'Class targets are one label for each row. For several numbers, use task="regression".'
+        )
+    if labels.dtype.kind in "fO" and any(label is None or label != label for label in set(labels.tolist())):
+        raise NnsimError("A class label is missing: one of the targets is None or NaN.")
+    try:
+        distinct, places = np.unique(labels, return_inverse=True)
+    except TypeError:
+        raise NnsimError("Class labels must be all numbers or all text.") from None
+    if len(distinct) > limits.CLASSES.most:
+        raise NnsimError(
+            f"nnsim takes at most {limits.CLASSES.most} classes, and the targets have {len(distinct):,} "
+            'distinct values. To predict a number, use task="regression".'
+        )
+    return tuple(map(label_text, distinct.tolist())), places.astype(float)[:, None]
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Dataset(Value):
+    """Class targets are one label for each row. Regression targets are (rows,) or (rows, outputs)."""
+
+    task: str
+    input_columns: tuple[Column, ...]
+    target_columns: tuple[Column, ...]  # in classification just one, whose categories are the classes
+    inputs: Floats  # (rows, input columns)
+    targets: Floats  # (rows, target columns)
+    ids: Integers  # ascending; a row keeps its id when others come and go
+    test: Flags
+    placed: Flags  # placed by hand, so kept when the other points are drawn again
+    colours: tuple[str, ...]  # one for each class
+    test_share: float | None  # the share that the rows were last split by
+    recipe: Recipe | None
+    name: str
+    credit: str
+
+    def __init__(self, inputs: ArrayLike, targets: ArrayLike, task: str = CLASSIFICATION) -> None:
+        x = finite_numbers(inputs, "Inputs")
+        x = x[:, None] if x.ndim == 1 else x
+        if x.ndim != 2:
+            raise NnsimError(f"Inputs must be (rows, inputs), not of the shape {x.shape}.")
+        if one_of(task, TASKS, "task") == CLASSIFICATION:
+            classes, t = _classes(targets)
+            target_columns: tuple[Column, ...] = (Column("class", classes),)
+        else:
+            t = finite_numbers(targets, "Regression targets")
+            t = t[:, None] if t.ndim == 1 else t
+            if t.ndim != 2:
+                raise NnsimError(f"Regression targets must be (rows,) or (rows, outputs), not {t.shape}.")
+            target_columns = (Column("t"),) if t.shape[1] == 1 else numbered_columns("t", t.shape[1])
+        built = self.of_columns(task, numbered_columns("x", x.shape[1]), target_columns, x, t)
+        self._fill(**{name: getattr(built, name) for name in self.__dataclass_fields__})
+
+    @classmethod
+    def of_columns(
+        cls,
+        task: str,
+        input_columns: tuple[Column, ...],
+        target_columns: tuple[Column, ...],
+        inputs: Floats,
+        targets: Floats,
+        **others: Any,
+    ) -> Self:
+        """A data set from values that are already stored as columns store them."""
+        count = len(inputs)
+        classes = len(target_columns[0].categories) if target_columns else 0
+        defaults = {
+            "ids": np.arange(count, dtype=np.int64),
+            "test": np.zeros(count, bool),
+            "placed": np.zeros(count, bool),
+            "colours": tuple(map(class_colour, range(classes))),
+            "test_share": None,
+            "recipe": None,
+            "name": "",
+            "credit": "",
+        }
+        columns = {"input_columns": input_columns, "target_columns": target_columns}
+        dataset = cls.assembled(task=task, inputs=inputs, targets=targets, **columns | defaults | others)
+        check_values(inputs, input_columns)
+        check_values(targets, target_columns)
+        if (np.diff(dataset.ids) <= 0).any() or not 0 <= dataset.ids.max(initial=0) < 2**53:
+            raise NnsimError("The rows' ids must ascend.")
+        return dataset
+
+    def check(self) -> None:
+        count, width, outputs = len(self.inputs), len(self.input_columns), len(self.target_columns)
+        limits.ROWS.check(count)
+        limits.INPUTS.check(width)
+        limits.OUTPUTS.check(outputs)
+        limits.CELLS.check(count * (width + outputs))
+        if not width or not outputs:
+            raise NnsimError("A data set needs at least one input and one target.")
+        limits.CLASSES.check(len(self.classes))
+        if len(self.targets) != count:
+            raise NnsimError(f"There are {count:,} rows of inputs, but {len(self.targets):,} of targets.")
+        categorical = [bool(column.categories) for column in self.target_columns]
+        if one_of(self.task, TASKS, "task") == CLASSIFICATION and not self.classes:
+            raise NnsimError("There are no classes: the data set has no labelled rows.")
+        if (
+            (self.inputs.shape, self.targets.shape) != ((count, width), (count, outputs))
+            or not self.ids.shape == self.test.shape == self.placed.shape == (count,)
+            or categorical != ([True] if self.task == CLASSIFICATION else [False] * outputs)
+        ):
+            raise NnsimError("The data set's values do not fit its columns.")
+        if len(set(self.classes)) != len(self.classes):
+            raise NnsimError("Two classes cannot have the same name.")
+        if len(self.colours) != len(self.classes) or not all(
+            re.fullmatch("#[0-9a-fA-F]{6}", colour) for colour in self.colours
+        ):
+            raise NnsimError("Each class needs one colour, written like #0072b2.")
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Empty in regression."""
+        return self.target_columns[0].categories
+
+    @functools.cached_property
+    def labels(self) -> Integers:
+        """Each row's class number. Empty in regression."""
+        labels = self.targets[:, 0].astype(np.int64) if self.classes else np.empty(0, np.int64)
+        labels.flags.writeable = False
+        return labels
+
+    @functools.cached_property
+    def test_count(self) -> int:
+        return int(np.count_nonzero(self.test))
+
+    @property
+    def train_count(self) -> int:
+        return len(self) - self.test_count
+
+    @property
+    def is_truth_table(self) -> bool:
+        return self.recipe is not None and self.recipe.name in ("and", "or", "xor")
+
+    def rows_of(self, ids: ArrayLike) -> Integers:
+        """The row numbers of those ids that exist."""
+        wanted = np.asarray(ids, np.int64).ravel()
+        if not len(self):
+            return wanted[:0]
+        rows = np.searchsorted(self.ids, wanted).clip(max=len(self) - 1)
+        found: Integers = rows[self.ids[rows] == wanted]
+        return found
+
+    def subset(self, rows: Flags | Integers) -> Self:
+        return self.changed(**{name: getattr(self, name)[rows] for name in _ROW_FIELDS})
+
+    def extended(self, inputs: Floats, targets: Floats, test: ArrayLike, placed: ArrayLike) -> Self:
+        """A copy with more rows, which get new ids."""
+        check_values(inputs, self.input_columns)
+        check_values(targets, self.target_columns)
+        ids = np.arange(len(inputs)) + (self.ids[-1] + 1 if len(self) else 0)
+        new = (inputs, targets, ids, np.broadcast_to(test, ids.shape), np.broadcast_to(placed, ids.shape))
+        pairs = zip(_ROW_FIELDS, new, strict=True)
+        return self.changed(**{name: np.concatenate([getattr(self, name), rows]) for name, rows in pairs})
+
+    def split(self, share: float, seed: int) -> Self:
+        """A copy that holds out that share of each class, to the nearest row, but never a whole class."""
+        test = np.zeros(len(self), bool)
+        if not self.is_truth_table:
+            # A stream of its own, or the split would follow the numbers that drew the points.
+            shuffled = np.random.default_rng([seed, 1]).permutation(len(self))
+            labels = self.labels[shuffled] if self.classes else np.zeros(len(self))
+            for label in range(len(self.classes) or 1):
+                rows = shuffled[labels == label]
+                test[rows[: min(int(share * len(rows) + 0.5), len(rows) - 1)]] = True
+        return self.changed(test=test, test_share=share)
+
+    def __repr__(self) -> str:
+        return f"<Dataset for {self.task}, {len(self):,} rows of {len(self.input_columns)} inputs>"
+
+
+def check_values(values: Floats, columns: tuple[Column, ...]) -> None:
+    """Raise unless every value is one that its column can hold."""
+    if values.ndim != 2 or values.shape[1] != len(columns):
+        raise NnsimError(f"Each row needs {len(columns)} values.")
+    if not max(values.max(initial=0), -values.min(initial=0)) <= limits.LARGEST_VALUE:
+        raise NnsimError(f"Data values must be numbers within ±{limits.LARGEST_VALUE:g}.")
+    for place, column in enumerate(columns):
+        if column.categories and not np.isin(values[:, place], np.arange(len(column.categories))).all():
+            raise NnsimError(f"“{column.name}” has a value that is none of its categories.")

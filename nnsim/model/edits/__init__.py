@@ -1,0 +1,1 @@
+"""Edits: pure functions from one experiment to the next. The mouse, menus and lessons all use these."""

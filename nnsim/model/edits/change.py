@@ -1,0 +1,60 @@
+"""An edit with its arguments, waiting for an experiment."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+from nnsim.model.experiment import Experiment
+from nnsim.model.progress import Mark
+
+Arguments = ParamSpec("Arguments")
+Edit = TypeVar("Edit", bound=Callable[..., Experiment])
+
+_MOST_MARKS = 200
+_KNOWN: dict[object, tuple[str, str, bool]] = {}
+
+
+def edit(control: str, title: str, cosmetic: bool = False) -> Callable[[Edit], Edit]:
+    """Name an edit: the control whose lock forbids it, and its title in the Undo menu.
+
+    A cosmetic edit does not change what training does.
+    """
+
+    def register(function: Edit) -> Edit:
+        _KNOWN[function] = control, title, cosmetic
+        return function
+
+    return register
+
+
+@dataclass(frozen=True)
+class Change:
+    function: Callable[[Experiment], Experiment]
+    control: str
+    title: str
+    cosmetic: bool = False
+    gesture: object = None  # changes in a row with an equal gesture are one step to undo
+
+    def within(self, gesture: object) -> Self:
+        return replace(self, gesture=gesture)
+
+    def __call__(self, before: Experiment) -> Experiment:
+        """The edited experiment, with a mark on its timeline if training has begun."""
+        after = self.function(before)
+        if after == before:
+            return before
+        if self.cosmetic or not after.progress.updates:
+            return after
+        marks = after.progress.marks
+        if not marks or marks[-1].what != self.title or after.exact_epoch > 1.02 * marks[-1].epoch + 1:
+            marks = (*marks[:1], *marks[1:][2 - _MOST_MARKS :], Mark(before.exact_epoch, self.title))
+        return after.changed(progress=after.progress.changed(marks=marks))
+
+
+def change(
+    function: Callable[Concatenate[Experiment, Arguments], Experiment],
+    /,
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Change:
+    return Change(lambda experiment: function(experiment, *args, **kwargs), *_KNOWN[function])

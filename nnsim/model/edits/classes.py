@@ -1,0 +1,87 @@
+"""Edits to the classes. The output layer follows them."""
+
+from itertools import count
+from string import ascii_uppercase
+
+from nnsim.errors import NnsimError
+from nnsim.model.dataset import Dataset, class_colour
+from nnsim.model.edits.change import edit
+from nnsim.model.edits.rewiring import NEW, one_output_as_two, restructured, two_outputs_as_one, with_outputs
+from nnsim.model.experiment import Experiment
+from nnsim.model.network import Network
+
+
+def with_classes(
+    dataset: Dataset, names: tuple[str, ...], colours: tuple[str, ...], **others: object
+) -> Dataset:
+    column = dataset.target_columns[0]._replace(categories=names)
+    return dataset.changed(target_columns=(column,), colours=colours, **others)
+
+
+def _require_class(experiment: Experiment, label: int) -> Dataset:
+    if not 0 <= label < len(experiment.dataset.classes):
+        raise NnsimError("There is no such class.")
+    return experiment.dataset
+
+
+@edit("classes", "Add class")
+def add_class(experiment: Experiment) -> Experiment:
+    dataset, settings = _require_class(experiment, 0), experiment.settings
+    names = (*ascii_uppercase, *(f"Class {number}" for number in range(27, 66)))
+    name = next(name for name in names if name not in dataset.classes)
+    colour = next(colour for colour in map(class_colour, count()) if colour not in dataset.colours)
+    dataset = with_classes(dataset, (*dataset.classes, name), (*dataset.colours, colour))
+
+    def rebuild(network: Network) -> Network:
+        if len(dataset.classes) <= 2:
+            return network
+        output = network.activations[-1]
+        if network.sizes[-1] == 1:
+            network, output = (
+                one_output_as_two(network, settings),
+                "softmax" if output == "sigmoid" else output,
+            )
+        return with_outputs(network, [*range(network.sizes[-1]), NEW], output, settings)
+
+    return restructured(experiment, rebuild, dataset=dataset)
+
+
+@edit("classes", "Remove class")
+def remove_class(experiment: Experiment, label: int) -> Experiment:
+    """Its points go with it."""
+    dataset, settings = _require_class(experiment, label), experiment.settings
+    if len(dataset.classes) <= 2:
+        raise NnsimError("A classifier needs at least two classes.")
+    kept = [number for number in range(len(dataset.classes)) if number != label]
+    dataset = dataset.subset(dataset.labels != label)
+    names, colours = (
+        tuple(values[number] for number in kept) for values in (dataset.classes, dataset.colours)
+    )
+    dataset = with_classes(dataset, names, colours, targets=dataset.targets - (dataset.targets > label))
+
+    def rebuild(network: Network) -> Network:
+        output = network.activations[-1]
+        network = with_outputs(network, kept, output, settings)
+        if len(kept) > 2:
+            return network
+        return two_outputs_as_one(network, "sigmoid" if output == "softmax" else output, settings)
+
+    return restructured(
+        experiment, rebuild, dataset=dataset, progress=experiment.progress.changed(position=0)
+    )
+
+
+@edit("classes", "Rename class", cosmetic=True)
+def rename_class(experiment: Experiment, label: int, name: str) -> Experiment:
+    dataset = _require_class(experiment, label)
+    if not name.strip():
+        raise NnsimError("A class needs a name.")
+    names = (*dataset.classes[:label], name.strip(), *dataset.classes[label + 1 :])
+    return experiment.changed(dataset=with_classes(dataset, names, dataset.colours))
+
+
+@edit("classes", "Recolour class", cosmetic=True)
+def recolour_class(experiment: Experiment, label: int, colour: str) -> Experiment:
+    dataset = _require_class(experiment, label)
+    colours = (*dataset.colours[:label], colour, *dataset.colours[label + 1 :])
+    return experiment.changed(dataset=dataset.changed(colours=colours))

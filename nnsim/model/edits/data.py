@@ -1,0 +1,120 @@
+"""Edits to the data set as a whole, and to the inputs that the network gets from it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from nnsim.errors import NnsimError
+from nnsim.model.dataset import Dataset, Recipe
+from nnsim.model.edits.change import edit
+from nnsim.model.edits.classes import add_class, remove_class
+from nnsim.model.edits.points import with_rows
+from nnsim.model.edits.rewiring import NEW, resized, restructured, with_inputs, with_outputs
+from nnsim.model.edits.weights import new_weights
+from nnsim.model.encoding import Encoding, Feature, in_order
+from nnsim.model.experiment import Experiment, output_count, usual_output
+from nnsim.model.generators import GENERATORS, generate, usual_recipe
+from nnsim.model.network import Network
+
+
+def _sources(old: Encoding, new: Encoding) -> list[int]:
+    places = {feature: place for place, feature in enumerate(old.features)}
+    return [places.get(feature, NEW) for feature in new.features]
+
+
+@edit("dataset", "Choose data")
+def use_dataset(experiment: Experiment, dataset: Dataset, standardise: bool = False) -> Experiment:
+    """Put the network on other data. It keeps its hidden layers, and its weights while they mean the same."""
+    old, settings = experiment.dataset, experiment.settings
+    dataset = dataset.split(settings.test_fraction, settings.seed)
+    same_columns = dataset.input_columns == old.input_columns
+    encoding = Encoding(experiment.encoding.features) if same_columns else Encoding.plain(dataset)
+    if standardise:
+        encoding = encoding.standardised(dataset)
+
+    output = experiment.network.activations[-1]
+    if (
+        dataset.task != old.task
+        or output == usual_output(old)
+        or (output == "softmax" and not dataset.classes)
+    ):
+        output = usual_output(dataset)
+    outputs = output_count(dataset, output)
+
+    def rebuild(network: Network) -> Network:
+        network = with_inputs(network, _sources(experiment.encoding, encoding), settings)
+        return with_outputs(network, resized(range(network.sizes[-1]), outputs), output, settings)
+
+    progress = experiment.progress.changed(position=0)
+    moved = restructured(experiment, rebuild, dataset=dataset, encoding=encoding, progress=progress)
+    if same_columns and moved.network.sizes == experiment.network.sizes and dataset.task == old.task:
+        return moved
+    return new_weights(moved, seed=settings.seed)
+
+
+@edit("dataset", "Choose data")
+def choose_data(experiment: Experiment, name: str) -> Experiment:
+    return use_dataset(experiment, generate(usual_recipe(name)))
+
+
+def _redrawn(experiment: Experiment, **changes: float) -> Experiment:
+    """Draw the generated points again. Points placed by hand stay, and so do classes and their names."""
+    old = experiment.dataset.recipe
+    if old is None or not GENERATORS[old.name].count:
+        raise NnsimError("These points were not generated, so they cannot be drawn again.")
+    recipe: Recipe = replace(old, **changes)  # type: ignore[arg-type]
+    fresh = generate(recipe).split(experiment.settings.test_fraction, recipe.seed)
+    while len(experiment.dataset.classes) < len(fresh.classes):
+        experiment = add_class(experiment)
+    kept = experiment.dataset.subset(experiment.dataset.placed).changed(recipe=recipe)
+    experiment = with_rows(experiment, kept.extended(fresh.inputs, fresh.targets, fresh.test, placed=False))
+    # Classes that belonged to arms which are gone leave with them, unless they have points of their own.
+    for label in reversed(range(recipe.groups, min(old.groups, len(kept.classes)))):
+        if label not in kept.labels:
+            experiment = remove_class(experiment, label)
+    return experiment
+
+
+@edit("count", "Change number of points")
+def set_count(experiment: Experiment, count: int) -> Experiment:
+    return _redrawn(experiment, count=count)
+
+
+@edit("noise", "Change noise")
+def set_noise(experiment: Experiment, noise: float) -> Experiment:
+    return _redrawn(experiment, noise=noise)
+
+
+@edit("dataset", "Change number of arms or clusters")
+def set_groups(experiment: Experiment, groups: int) -> Experiment:
+    return _redrawn(experiment, groups=groups)
+
+
+@edit("regenerate", "Regenerate points")
+def regenerate(experiment: Experiment) -> Experiment:
+    recipe = experiment.dataset.recipe
+    return _redrawn(experiment, seed=(recipe.seed + 1) % 2**62 if recipe else 0)
+
+
+@edit("test_share", "Change test share")
+def set_test_share(experiment: Experiment, share: float) -> Experiment:
+    """Splits all rows anew, those placed by hand too."""
+    settings, dataset = replace(experiment.settings, test_fraction=share), experiment.dataset
+    seed = dataset.recipe.seed if dataset.recipe else settings.seed
+    return with_rows(experiment.changed(settings=settings), dataset.split(share, seed))
+
+
+@edit("features", "Switch input")
+def switch_features(experiment: Experiment, features: Iterable[Feature], on: bool) -> Experiment:
+    old, named = experiment.encoding, set(features)
+    encoding = replace(old, features=in_order(set(old.features) | named if on else set(old.features) - named))
+    encoding.check(experiment.dataset)
+    sources = _sources(old, encoding)
+    return restructured(
+        experiment, lambda network: with_inputs(network, sources, experiment.settings), encoding=encoding
+    )
+
+
+@edit("standardise", "Switch standardising")
+def set_standardise(experiment: Experiment, on: bool) -> Experiment:
+    plain = Encoding(experiment.encoding.features)
+    return experiment.changed(encoding=plain.standardised(experiment.dataset) if on else plain)

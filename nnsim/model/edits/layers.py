@@ -1,0 +1,130 @@
+"""Edits to the network's shape and activations."""
+
+from dataclasses import replace
+
+from nnsim.errors import NnsimError
+from nnsim.model.edits.change import edit
+from nnsim.model.edits.rewiring import (
+    NEW,
+    Wiring,
+    one_output_as_two,
+    resized,
+    restructured,
+    rewired,
+    two_outputs_as_one,
+    wiring_of,
+)
+from nnsim.model.edits.weights import new_weights
+from nnsim.model.experiment import Experiment, output_count
+from nnsim.model.network import Network, Neuron
+
+_NEW_LAYER_SIZE = 4
+
+
+def _rewire(experiment: Experiment, wiring: list[Wiring]) -> Experiment:
+    return restructured(experiment, lambda network: rewired(network, wiring, experiment.settings))
+
+
+def _require_hidden(experiment: Experiment, layer: int) -> None:
+    if not 0 <= layer < experiment.network.depth - 1:
+        raise NnsimError(
+            "Only hidden layers can be changed this way. The data decides the inputs and outputs."
+        )
+
+
+def _keep_neurons(experiment: Experiment, layer: int, neurons: list[int]) -> Experiment:
+    if not neurons:
+        return remove_layer(experiment, layer)
+    wiring = wiring_of(experiment.network)
+    wiring[layer] = wiring[layer]._replace(neurons=neurons)
+    wiring[layer + 1] = wiring[layer + 1]._replace(sources=neurons)
+    return _rewire(experiment, wiring)
+
+
+@edit("layers", "Resize layer")
+def resize_layer(experiment: Experiment, layer: int, size: int) -> Experiment:
+    """Neurons come and go at the end. A size of 0 removes the layer."""
+    _require_hidden(experiment, layer)
+    return _keep_neurons(experiment, layer, resized(range(experiment.network.sizes[layer + 1]), max(size, 0)))
+
+
+@edit("layers", "Remove neuron")
+def remove_neuron(experiment: Experiment, neuron: Neuron) -> Experiment:
+    _require_hidden(experiment, neuron.layer)
+    others = [place for place in range(experiment.network.sizes[neuron.layer + 1]) if place != neuron.place]
+    return _keep_neurons(experiment, neuron.layer, others)
+
+
+@edit("layers", "Add layer")
+def insert_layer(experiment: Experiment, layer: int) -> Experiment:
+    """A new hidden layer in front of `layer`. After a hidden one it has the same size, so no weight is lost."""
+    network, wiring = experiment.network, wiring_of(experiment.network)
+    inputs = network.sizes[layer]
+    size = inputs if layer else _NEW_LAYER_SIZE
+    activation = network.activations[max(layer - 1, 0)] if network.depth > 1 else "tanh"
+    wiring[layer] = wiring[layer]._replace(sources=resized(range(inputs), size))
+    wiring.insert(layer, Wiring(NEW, [NEW] * inputs, [NEW] * size, activation))
+    return _rewire(experiment, wiring)
+
+
+@edit("layers", "Remove layer")
+def remove_layer(experiment: Experiment, layer: int) -> Experiment:
+    _require_hidden(experiment, layer)
+    wiring = wiring_of(experiment.network)
+    gone = wiring.pop(layer)
+    wiring[layer] = wiring[layer]._replace(sources=resized(gone.neurons, len(gone.sources)))
+    return _rewire(experiment, wiring)
+
+
+def unfit_activation(experiment: Experiment, layer: int | None, name: str) -> str:
+    """Why a layer cannot take an activation, or nothing if it can. None stands for all hidden layers."""
+    dataset, is_output = experiment.dataset, layer == experiment.network.depth - 1
+    if name == "softmax" and not (is_output and output_count(dataset, name) > 1):
+        return "Softmax works only in an output layer of two or more neurons."
+    if name == "step" and is_output and not dataset.classes:
+        return "A step output gives only 0 or 1, so it cannot fit a curve."
+    return ""
+
+
+@edit("activation", "Change activation")
+def set_activation(experiment: Experiment, layer: int | None, name: str) -> Experiment:
+    """`layer` None stands for all hidden layers. A step output also brings Rosenblatt's settings."""
+    if reason := unfit_activation(experiment, layer, name):
+        raise NnsimError(reason)
+    depth, settings = experiment.network.depth, experiment.settings
+    layers = range(depth - 1) if layer is None else [layer]
+    names = tuple(
+        name if number in layers else old for number, old in enumerate(experiment.network.activations)
+    )
+    outputs = output_count(experiment.dataset, names[-1])
+
+    def rebuild(network: Network) -> Network:
+        if outputs > network.sizes[-1]:
+            network = one_output_as_two(network, settings)
+        elif outputs < network.sizes[-1]:
+            network = two_outputs_as_one(network, name, settings)
+        return network.changed(activations=names)
+
+    if names[-1] == "step" and not experiment.counts_mistakes:
+        return restructured(experiment, rebuild, settings=replace(settings, optimizer="sgd", batch_size=1),
+                            progress=experiment.progress.changed(position=0))  # fmt: skip
+    return restructured(experiment, rebuild)
+
+
+@edit("layers", "Perceptron")
+def make_perceptron(experiment: Experiment) -> Experiment:
+    """One layer of step neurons, which learns by Rosenblatt's rule and stops when all points are right."""
+    while experiment.network.depth > 1:
+        experiment = remove_layer(experiment, 0)
+    experiment = set_activation(experiment, 0, "step")
+    settings = replace(
+        experiment.settings,
+        optimizer="sgd",
+        batch_size=1,
+        learning_rate=0.1,
+        l1=0.0,
+        l2=0.0,
+        stop_when_right=True,
+    )
+    unlocked = experiment.network.locked(weights=False, biases=False)
+    return new_weights(experiment.changed(network=unlocked, settings=settings), seed=settings.seed)

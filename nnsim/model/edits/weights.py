@@ -1,0 +1,80 @@
+"""Edits to the values and locks of weights and biases."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from nnsim.engine.names import Floats
+from nnsim.errors import NnsimError
+from nnsim.model.edits.change import edit
+from nnsim.model.experiment import Experiment
+from nnsim.model.network import Network, Parameter
+from nnsim.model.progress import UNTRAINED
+from nnsim.model.value import finite_numbers
+
+
+@edit("weights", "Edit weight")
+def set_parameters(experiment: Experiment, values: Mapping[Parameter, float]) -> Experiment:
+    network = experiment.network
+    parameters = network.parameters.copy()
+    parameters[[network.index(parameter) for parameter in values]] = finite_numbers(
+        [*values.values()], "Weights"
+    )
+    return experiment.changed(network=network.changed(parameters=parameters))
+
+
+@edit("weights", "Paste weights")
+def paste_block(experiment: Experiment, corner: Parameter, values: Floats) -> Experiment:
+    """Overwrite part of a layer's W, with B as its last row, from `corner` down and to the right."""
+    network = experiment.network
+    parameters = network.parameters.copy()
+    row = network.sizes[corner.layer] if corner.source is None else corner.source
+    room = network.blocks(parameters)[corner.layer][row:, corner.place :]
+    if values.shape[0] > room.shape[0] or values.shape[1] > room.shape[1]:
+        raise NnsimError(
+            f"These are {values.shape[0]} × {values.shape[1]} numbers, "
+            f"but from the selected cell there is room for {room.shape[0]} × {room.shape[1]}."
+        )
+    room[: values.shape[0], : values.shape[1]] = finite_numbers(values, "Weights")
+    return experiment.changed(network=network.changed(parameters=parameters))
+
+
+@edit("weights", "Lock or unlock")
+def set_locks(experiment: Experiment, parameters: Iterable[Parameter], locked: bool) -> Experiment:
+    network = experiment.network
+    locks = network.locks.copy()
+    locks[[network.index(parameter) for parameter in parameters]] = locked
+    return experiment.changed(network=network.changed(locks=locks))
+
+
+@edit("weights", "Lock or unlock")
+def lock_all(experiment: Experiment, weights: bool | None, biases: bool | None) -> Experiment:
+    return experiment.changed(network=experiment.network.locked(weights, biases))
+
+
+@edit("weights", "Cut connection")
+def cut(experiment: Experiment, parameter: Parameter) -> Experiment:
+    """A cut connection is a weight locked at 0."""
+    return set_locks(set_parameters(experiment, {parameter: 0.0}), [parameter], True)
+
+
+def _restarted(experiment: Experiment, parameters: Floats) -> Experiment:
+    network = experiment.network
+    kept = np.where(network.locks, network.parameters, parameters)
+    return experiment.changed(network=network.changed(parameters=kept), progress=UNTRAINED)
+
+
+@edit("replay", "Replay")
+def replay(experiment: Experiment) -> Experiment:
+    """Back to the first weights and to epoch 0. Locked parameters stay as they are."""
+    return _restarted(experiment, (experiment.progress.first or experiment.network).parameters)
+
+
+@edit("new_weights", "New weights")
+def new_weights(experiment: Experiment, init: str | None = None, seed: int | None = None) -> Experiment:
+    """Start again from the initialiser, by default with the next seed. Locked parameters stay as they are."""
+    old = experiment.settings
+    settings = replace(old, init=init or old.init, seed=(old.seed + 1) % 2**62 if seed is None else seed)
+    fresh = Network.create(experiment.network.sizes, init=settings.init, seed=settings.seed)
+    return _restarted(experiment.changed(settings=settings), fresh.parameters)

@@ -1,0 +1,68 @@
+"""How a network is trained."""
+
+import math
+import numbers
+from dataclasses import dataclass
+from typing import Any
+
+from nnsim.errors import NnsimError
+from nnsim.model.choices import INITIALISERS, LOSSES, OPTIMIZERS
+from nnsim.model.value import one_of, whole_number
+
+
+def _amount(value: Any, what: str, below: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 <= float(value) < below:
+        span = "0 or more" if below == math.inf else f"at least 0 and below {below:g}"
+        raise NnsimError(f"{what} must be a number that is {span}, not {value!r}.")
+    return float(value)
+
+
+@dataclass(frozen=True)
+class Settings:
+    loss: str | None = None  # None: the one that fits the output layer
+    optimizer: str = "adam"
+    learning_rate: float = 0.01
+    batch_size: int = 32
+    l1: float = 0.0
+    l2: float = 0.0
+    dropout: float = 0.0
+    shuffle: bool = True
+    test_fraction: float = 0.2
+    seed: int = 0
+    init: str = "glorot"  # for new weights and new neurons
+    stop_epoch: int | None = None
+    stop_loss: float | None = None  # with a step output, a number of mistakes
+    stop_when_right: bool = False
+
+    def __post_init__(self) -> None:
+        checked = {
+            "loss": None if self.loss is None else one_of(self.loss, LOSSES, "loss"),
+            "optimizer": one_of(self.optimizer, OPTIMIZERS, "optimizer"),
+            "init": one_of(self.init, INITIALISERS, "initialiser"),
+            "learning_rate": _amount(self.learning_rate, "The learning rate"),
+            "batch_size": whole_number(self.batch_size, "The batch size", 1),
+            "l1": _amount(self.l1, "The L1 penalty"),
+            "l2": _amount(self.l2, "The L2 penalty"),
+            "dropout": _amount(self.dropout, "Dropout", below=1),
+            "test_fraction": _amount(self.test_fraction, "The test fraction", below=1),
+            "seed": whole_number(self.seed, "The seed", 0),
+            "stop_epoch": None
+            if self.stop_epoch is None
+            else whole_number(self.stop_epoch, "The last epoch", 1),
+            "stop_loss": None if self.stop_loss is None else _amount(self.stop_loss, "The loss to stop at"),
+        }
+        for name in ("shuffle", "stop_when_right"):
+            if getattr(self, name) not in (True, False):
+                raise NnsimError(f"{name} must be True or False, not {getattr(self, name)!r}.")
+            checked[name] = bool(getattr(self, name))
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+
+def fitting_losses(output: str, classifying: bool) -> tuple[str, ...]:
+    """The losses that go with an output activation, the default first."""
+    if output == "step":
+        return ("perceptron",) if classifying else ()
+    if classifying and output in ("sigmoid", "softmax"):
+        return ("cross_entropy", "squared_error")
+    return ("squared_error",)

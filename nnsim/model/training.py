@@ -1,0 +1,245 @@
+"""Training, in slices that give the same weights however they are cut."""
+
+import math
+import time
+from collections.abc import Callable
+from enum import Enum, auto
+
+import numpy as np
+
+from nnsim.engine.names import Clock, Floats, Integers, Optimizer, Rule, Watch
+from nnsim.errors import NnsimError
+from nnsim.model.evaluation import assess, records, require_experiment
+from nnsim.model.experiment import Experiment
+from nnsim.model.network import Network, Parameter
+from nnsim.model.samples import samples_of
+from nnsim.model.value import whole_number
+
+
+class Obstacle(Enum):
+    """Why training cannot start."""
+
+    no_points = "There are no training points, so there is nothing to learn from."
+    one_class = "All training points belong to one class, so there is nothing to tell apart."
+    no_inputs = "No input is switched on, so the network cannot see the points."
+
+
+class Stop(Enum):
+    """Why training ended by itself."""
+
+    epoch = auto()
+    goal = auto()  # the loss is low enough, or all points are right
+    mistake = auto()
+    diverged = auto()
+
+
+def obstacle(experiment: Experiment) -> Obstacle | None:
+    dataset = experiment.dataset
+    if not dataset.train_count:
+        return Obstacle.no_points
+    if dataset.classes and np.count_nonzero(np.bincount(dataset.labels[~dataset.test])) < 2:
+        return Obstacle.one_class
+    return None if experiment.encoding.features else Obstacle.no_inputs
+
+
+def frozen_layers(network: Network) -> int:
+    """A hidden step layer passes no gradient, so it and the layers before it cannot learn."""
+    return max(
+        (layer + 1 for layer, name in enumerate(network.activations[:-1]) if name == "step"), default=0
+    )
+
+
+def learning_rule(experiment: Experiment, held: Parameter | None = None) -> Rule:
+    network, settings = experiment.network, experiment.settings
+    free, penalised = (~network.locks).astype(float), np.ones(network.parameters.size)
+    for block in network.blocks(free)[: frozen_layers(network)]:
+        block[:] = 0
+    for block in network.blocks(penalised):
+        block[-1] = 0
+    if held is not None and network.has(held):
+        free[network.index(held)] = 0
+    return Rule(
+        int(experiment.loss),
+        int(Optimizer[settings.optimizer]),
+        settings.learning_rate,
+        min(settings.batch_size, experiment.dataset.train_count),
+        settings.l1,
+        settings.l2,
+        settings.dropout,
+        settings.shuffle,
+        settings.seed,
+        free,
+        penalised,
+    )
+
+
+class Run:
+    """An experiment in training. It belongs to one thread, except for `cancel`.
+
+    `held` is a parameter that stays put for now. `sparseness` thins the history, to save time.
+    """
+
+    def __init__(
+        self, experiment: Experiment, held: Parameter | None = None, stops: bool = True, sparseness: int = 1
+    ) -> None:
+        self._start, progress, settings = experiment, experiment.progress, experiment.settings
+        self._samples, self._rule = samples_of(experiment), learning_rule(experiment, held)
+        self._machine = experiment.network.machine()
+        self._clock = self._machine.clock
+        self._clock[:4] = progress.epoch, progress.position, progress.updates, progress.optimizer_steps
+        self._moments = np.zeros((2, self._machine.parameters.size))
+        if progress.moments is not None:
+            self._moments[:] = progress.moments
+        self._history = progress.history
+        self._pace = 1.0  # updates in the next timed slice
+
+        stop_loss = settings.stop_loss if stops and settings.stop_loss is not None else -1.0
+        stop_mistakes = 0.0 if stops and settings.stop_when_right and experiment.dataset.classes else -1.0
+        if experiment.counts_mistakes:
+            stop_loss, stop_mistakes = -1.0, max(stop_loss, stop_mistakes)
+        self._watch = Watch(self._samples.test, np.empty((256, 5)), sparseness, stop_loss, stop_mistakes)
+        self._stop_epoch = (
+            settings.stop_epoch if stops and (settings.stop_epoch or 0) > progress.epoch else None
+        )
+
+    @property
+    def updates(self) -> int:
+        return int(self._clock[Clock.updates])
+
+    def updates_until(self, epoch: int) -> int:
+        """How many more updates end that epoch."""
+        done = -(-int(self._clock[Clock.position]) // self._rule.batch)
+        return (epoch - int(self._clock[Clock.epoch])) * self._start.updates_per_epoch - done
+
+    def cancel(self) -> None:
+        self._machine.cancel()
+
+    def advance(self, updates: int, until_mistake: bool = False) -> Stop | None:
+        """Make that many updates, unless there is a reason to stop sooner."""
+        if self._stop_epoch is not None:
+            updates = min(updates, self.updates_until(self._stop_epoch))
+        if updates > 0 and not len(self._history):
+            self._history = assess(self._start).record[None]
+        before = self._state()
+        self._descend(updates, until_mistake)
+        if not self._is_finite():
+            self._back_to_finite(before, self.updates - int(before[2][Clock.updates]))
+            return Stop.diverged
+        if self._clock[Clock.stopped]:
+            return Stop.mistake if until_mistake else Stop.goal
+        if self._stop_epoch is not None and self._clock[Clock.epoch] >= self._stop_epoch:
+            self._stop_epoch = None
+            return Stop.epoch
+        return None
+
+    def advance_for(self, seconds: float, most: int, until_mistake: bool = False) -> Stop | None:
+        """Make at most `most` updates, and as many as should fit in that time."""
+        updates, began = min(most, max(1, int(self._pace))), time.perf_counter()
+        stop = self.advance(updates, until_mistake)
+        self._pace = min(updates * seconds / (time.perf_counter() - began + 1e-7), self._pace * 64)
+        return stop
+
+    def finish(self, updates: int, report: Callable[["Run"], None] | None = None) -> Stop | None:
+        """Like `advance`, but in slices, so that Ctrl+C works. `report` is called after each."""
+        end = self.updates + updates
+        while self.updates < end:
+            stop = self.advance_for(0.05, end - self.updates)
+            if report:
+                report(self)
+            if stop:
+                return stop
+        return None
+
+    def last_batch(self) -> Integers:
+        """The places, among the training rows, of the batch that this run learnt from last."""
+        end = int(self._clock[Clock.position]) or self._machine.order.size
+        return self._machine.order[(end - 1) // self._rule.batch * self._rule.batch : end].copy()
+
+    def snapshot(self) -> Experiment:
+        start = self._start
+        if self.updates == start.progress.updates:
+            return start
+        epoch, position, updates, steps = self._clock[:4].tolist()
+        progress = start.progress.changed(
+            epoch=epoch,
+            position=position,
+            updates=updates,
+            optimizer_steps=steps,
+            moments=None if start.settings.optimizer == "sgd" else self._moments.copy(),
+            first=start.progress.first or start.network,
+            history=self._history,
+        )
+        network = start.network.changed(parameters=self._machine.parameters.copy())
+        return start.changed(network=network, progress=progress)
+
+    def _descend(self, updates: int, until_mistake: bool = False) -> None:
+        end = self.updates + updates
+        self._clock[Clock.stopped] = 0
+        while self.updates < end and not self._clock[Clock.stopped]:
+            log = self._machine.descend(
+                self._samples.train, self._rule, self._watch, self._moments, end - self.updates, until_mistake
+            )
+            if len(log):
+                self._history = np.vstack([self._history, records(self._start, log)])
+
+    def _state(self) -> tuple[Floats, Floats, Integers, Floats]:
+        return self._machine.parameters.copy(), self._moments.copy(), self._clock[:4].copy(), self._history
+
+    def _restore(self, state: tuple[Floats, Floats, Integers, Floats]) -> None:
+        self._machine.parameters[:], self._moments[:], self._clock[:4], self._history = state
+
+    def _is_finite(self) -> bool:
+        largest = float(np.abs(self._machine.parameters).max())
+        if not (math.isfinite(largest) and np.isfinite(self._moments).all()):
+            return False
+        # No layer multiplies a signal by more than this, so the loss has to be computed only near overflow.
+        gains = sum(math.log1p((size + 1) * largest) for size in self._start.network.sizes[:-1])
+        if math.log1p(self._samples.largest) + gains < 330:
+            return True
+        parts = (self._samples.train, self._samples.test)
+        return all(
+            math.isfinite(self._machine.survey(part.x, part.t, self._rule.loss).loss) for part in parts
+        )
+
+    def _back_to_finite(self, finite: tuple[Floats, Floats, Integers, Floats], beyond: int) -> None:
+        """Training repeats exactly, so bisection finds the last finite state, and the loop needs no check."""
+        while beyond > 1:
+            self._restore(finite)
+            self._descend(beyond // 2)
+            if self._is_finite():
+                finite, beyond = self._state(), beyond - beyond // 2
+            else:
+                beyond //= 2
+        self._restore(finite)
+
+
+def diverged_message(experiment: Experiment) -> str:
+    return (
+        f"Training diverged in epoch {experiment.epoch + 1:,}: the numbers grew past what a computer can hold. "
+        f"The learning rate of {experiment.settings.learning_rate:g} is probably too high."
+    )
+
+
+def train(
+    experiment: Experiment, epochs: int = 100, progress: Callable[[int], None] | None = None
+) -> Experiment:
+    """Train for more epochs, or until a stop condition in the settings is met. Returns a new experiment.
+
+    `progress` is called now and then with the number of epochs done.
+    """
+    require_experiment(experiment)
+    if not whole_number(epochs, "The number of epochs", 0):
+        return experiment
+    if problem := obstacle(experiment):
+        raise NnsimError(problem.value)
+    # Measuring the loss takes a third as long as an epoch, which is worth saving where epochs are slow.
+    slow = len(experiment.dataset) * experiment.network.parameters.size > 1_000_000
+    run, last = Run(experiment, sparseness=8 if slow else 1), experiment.epoch + int(epochs)
+
+    def report(run: Run) -> None:
+        if progress:
+            progress(epochs - math.ceil(run.updates_until(last) / experiment.updates_per_epoch))
+
+    if run.finish(run.updates_until(last), report) is Stop.diverged:
+        raise NnsimError(diverged_message(run.snapshot()))
+    return run.snapshot()

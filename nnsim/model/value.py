@@ -1,0 +1,87 @@
+"""Immutable values that hold arrays, and the checks on what users pass in."""
+
+import dataclasses
+import numbers
+from collections.abc import Collection
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nnsim.engine.names import Floats
+from nnsim.errors import NnsimError
+
+
+@dataclasses.dataclass(frozen=True, eq=False, init=False, repr=False)
+class Value:
+    """A frozen dataclass whose arrays are read-only. Copies share the parts that they leave alone."""
+
+    def changed(self, **fields: Any) -> Self:
+        """A copy with other fields. It takes the arrays over, so the caller must not write to them later."""
+        return self.assembled(**{name: getattr(self, name) for name in self.__dataclass_fields__} | fields)
+
+    @classmethod
+    def assembled(cls, **fields: Any) -> Self:
+        """A value straight from its stored fields, which `check` has to accept."""
+        value = cls.__new__(cls)
+        value._fill(**fields)
+        return value
+
+    def check(self) -> None:
+        """Raise NnsimError unless the fields fit together. Runs for every copy, so it must be quick."""
+
+    def _fill(self, **fields: Any) -> None:
+        for name, field in fields.items():
+            if name not in self.__dataclass_fields__:
+                raise TypeError(f"{type(self).__name__} has no field {name}")
+            if isinstance(field, np.ndarray):
+                field.flags.writeable = False
+            object.__setattr__(self, name, field)
+        self.check()
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return all(_same(getattr(self, name), getattr(other, name)) for name in self.__dataclass_fields__)
+
+    # Caches look values up by identity: hashing a million rows would cost more than it saves.
+    __hash__ = object.__hash__
+
+
+def _same(one: Any, other: Any) -> bool:
+    if one is other:
+        return True
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return one is not None and other is not None and np.array_equal(one, other, equal_nan=True)
+    return bool(one == other)
+
+
+def finite_numbers(values: ArrayLike, what: str) -> Floats:
+    """A new float64 array of the values."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "biufOUS":
+            raise TypeError
+        array = np.array(array, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError):
+        raise NnsimError(f"{what} must be numbers, in rows of equal length.") from None
+    if not np.isfinite(array).all():
+        place = tuple(np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist())
+        raise NnsimError(
+            f"{what} must be finite numbers, but the one at {list(place)} is missing or infinite."
+        )
+    return array
+
+
+def whole_number(value: object, what: str, least: int, most: int = 2**62) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise NnsimError(f"{what} must be a whole number of at least {least}, not {value!r}.")
+    if int(value) > most:
+        raise NnsimError(f"{what} can be at most {most:,}.")
+    return int(value)
+
+
+def one_of(name: object, names: Collection[str], what: str) -> str:
+    if not isinstance(name, str) or name not in names:
+        raise NnsimError(f"There is no {what} called {name!r}. Choose from: {', '.join(names)}.")
+    return str(name)

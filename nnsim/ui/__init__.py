@@ -1,0 +1,1 @@
+"""The window: one folder or file for each view."""

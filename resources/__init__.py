@@ -1,0 +1,1 @@
+"""Files that ship with nnsim. Read them with `importlib.resources.files("nnsim.resources")`."""
