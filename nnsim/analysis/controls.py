@@ -52,13 +52,5 @@ GROUPS = {
     "all_data": ("dataset", "count", "noise", "test_share", "regenerate", "points", "classes"),
     "all_inputs": ("features", "standardise"),
     "all_training": ("train", "step", "replay", "new_weights", "init", "speed"),
-    "all_settings": (
-        "learning_rate",
-        "optimizer",
-        "batch_size",
-        "loss_function",
-        "regularisation",
-        "shuffle",
-        "stop",
-    ),
+    "all_settings": ("learning_rate", "optimizer", "batch_size", "loss_function", "regularisation", "shuffle", "stop"),
 }

@@ -73,9 +73,7 @@ class ViewState:
         if len(self.selection) and len(rows := dataset.rows_of(self.selection)) != len(self.selection):
             fixes["selection"] = dataset.ids[rows]
         if fixes.get("bounds", self.bounds) is None:
-            fixes["bounds"] = fitting_bounds(
-                dataset, fixes.get("axes", self.axes), fixes.get("output", self.output)
-            )
+            fixes["bounds"] = fitting_bounds(dataset, fixes.get("axes", self.axes), fixes.get("output", self.output))
         return replace(self, **fixes) if fixes else self
 
 

@@ -29,9 +29,7 @@ def judge(net: Net, rows: Rows, loss: int, start: int, samples: int, nothing: In
 
 
 @kernel
-def survey(
-    net: Net, rows: Rows, loss: int, sums: Floats, outputs: Floats, choices: Integers, clock: Integers
-) -> float:
+def survey(net: Net, rows: Rows, loss: int, sums: Floats, outputs: Floats, choices: Integers, clock: Integers) -> float:
     """Pass every row forward, and return the summed loss.
 
     Fills each row's choice of class, and `sums` and `outputs`, which are (neurons, rows) for as many of
@@ -140,9 +138,7 @@ def descend(
 
         clock[Clock.updates.value] += 1
         clock[Clock.optimizer_steps.value] += 1
-        update(
-            rule, net.parameters, net.gradient, end - position, moments, clock[Clock.optimizer_steps.value]
-        )
+        update(rule, net.parameters, net.gradient, end - position, moments, clock[Clock.optimizer_steps.value])
         clock[Clock.position.value] = end
         if end == order.size:
             clock[Clock.position.value] = 0

@@ -82,7 +82,7 @@ def _one_blas_thread(needed: bool) -> Iterator[None]:
 
 def _read_only(values: NDArray[Any], dtype: type) -> NDArray[Any]:
     """numba compiles anew for each combination of type, layout and write flag, so it gets just one."""
-    view: NDArray[Any] = np.require(values, dtype, "CA").view()
+    view: NDArray[Any] = np.require(values, dtype, ["C", "A"]).view()
     view.flags.writeable = False
     return view
 
@@ -95,9 +95,7 @@ def _aligned(rows: int, length: int) -> Floats:
 
 
 @functools.lru_cache(maxsize=64)
-def _plan(
-    sizes: tuple[int, ...], activations: tuple[str, ...]
-) -> tuple[Integers, Integers, Integers, Integers]:
+def _plan(sizes: tuple[int, ...], activations: tuple[str, ...]) -> tuple[Integers, Integers, Integers, Integers]:
     """The first four fields of a `Net`. The two tables of starts end with the totals."""
     if len(sizes) < 2 or len(activations) != len(sizes) - 1 or sizes[0] < 0 or min(sizes[1:]) < 1:
         raise ValueError("The layers and activations do not fit together")
@@ -118,18 +116,7 @@ class Machine:
         self.parameters[:] = parameters
         a, y, slope, delta, t = _aligned(5, int(first_neuron[-1]) * CHUNK)
         self._net = Net(
-            widths,
-            kinds,
-            first_parameter,
-            first_neuron,
-            self.parameters,
-            gradient,
-            a,
-            y,
-            slope,
-            delta,
-            t,
-            CHUNK,
+            widths, kinds, first_parameter, first_neuron, self.parameters, gradient, a, y, slope, delta, t, CHUNK
         )
         self._wide = bool(np.diff(first_parameter).max() > _THREADED_FROM)
         self.clock = np.zeros(len(Clock), np.int64)
@@ -146,11 +133,7 @@ class Machine:
         sizes = self._net.sizes
         rows = self._checked(Rows(x, np.empty((0, sizes[-1])) if t is None else t, _NO_LABELS))
         kept = int(sizes[1:][::-1][:layers].sum())
-        sums, outputs, choices = (
-            np.empty((kept, len(x))),
-            np.empty((kept, len(x))),
-            np.empty(len(x), np.int64),
-        )
+        sums, outputs, choices = (np.empty((kept, len(x))), np.empty((kept, len(x))), np.empty(len(x), np.int64))
         with _one_blas_thread(self._wide):
             total = survey(self._net, rows, int(loss), sums, outputs, choices, self.clock)
         self._raise_if_cancelled()
@@ -183,16 +166,7 @@ class Machine:
         self.clock[Clock.stopped] = self.clock[Clock.logged] = 0
         with _one_blas_thread(self._wide):
             descend(
-                self._net,
-                rows,
-                rule,
-                watch,
-                moments,
-                self.order,
-                self._carried,
-                self.clock,
-                updates,
-                until_mistake,
+                self._net, rows, rule, watch, moments, self.order, self._carried, self.clock, updates, until_mistake
             )
         self._raise_if_cancelled()
         return watch.log[: self.clock[Clock.logged]]
@@ -226,9 +200,7 @@ class Machine:
             or rows.labels.shape not in ((count,), (0,))
         ):
             raise ValueError("The rows do not fit the network")
-        return Rows(
-            _read_only(rows.x, np.float64), _read_only(rows.t, np.float64), _read_only(rows.labels, np.int64)
-        )
+        return Rows(_read_only(rows.x, np.float64), _read_only(rows.t, np.float64), _read_only(rows.labels, np.int64))
 
     def _raise_if_cancelled(self) -> None:
         if self.clock[Clock.cancelled]:

@@ -28,9 +28,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             os.fsync(file.fileno())
         scratch.replace(target)
     except OSError as error:
-        raise NnsimError(
-            f"Cannot write “{target.name}” in {target.parent}: {error.strerror or error}."
-        ) from error
+        raise NnsimError(f"Cannot write “{target.name}” in {target.parent}: {error.strerror or error}.") from error
     finally:
         with contextlib.suppress(OSError):
             scratch.unlink()

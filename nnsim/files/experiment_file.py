@@ -109,9 +109,7 @@ def _read(archive: zipfile.ZipFile) -> Document:
 
     work = None
     if stored := contents.work:
-        experiments = {
-            step: restored_experiment(section, fetch) for step, section in stored.experiments.items()
-        }
+        experiments = {step: restored_experiment(section, fetch) for step, section in stored.experiments.items()}
         work = Work(stored.lesson, stored.student, stored.step, experiments, stored.answers)
     experiment, view = restored_experiment(contents.experiment, fetch), restored_view(contents.view)
     return Document(experiment, view, frozenset(contents.hidden), frozenset(contents.locked), work)

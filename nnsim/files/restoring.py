@@ -42,9 +42,7 @@ def _numbers(stored: schema.Array, fetch: Fetch, what: str) -> NDArray[Any]:
 def _recipe(section: schema.DataSection) -> Recipe | None:
     if section.source not in GENERATORS:
         return None
-    given = {
-        name: value for name in ("count", "noise", "groups") if (value := getattr(section, name)) is not None
-    }
+    given = {name: value for name in ("count", "noise", "groups") if (value := getattr(section, name)) is not None}
     recipe = replace(usual_recipe(section.source, section.seed), **given)
     check_recipe(recipe)
     return recipe
@@ -55,10 +53,7 @@ def _listed_rows(section: schema.DataSection, fetch: Fetch) -> Dataset:
         raise NnsimError("The data needs a `source`, or both `inputs` and `targets`.")
     x, t = _numbers(section.inputs, fetch, "`inputs`"), _numbers(section.targets, fetch, "`targets`")
     if x.shape == (0,):
-        x, t = (
-            x.reshape(0, len(section.input_columns or "12")),
-            np.empty((0, len(section.target_columns or "1"))),
-        )
+        x, t = (x.reshape(0, len(section.input_columns or "12")), np.empty((0, len(section.target_columns or "1"))))
     t = t[:, None] if t.ndim == 1 else t
     if x.ndim != 2 or t.ndim != 2:
         raise NnsimError("`inputs` and `targets` must be lists of rows.")
@@ -67,9 +62,7 @@ def _listed_rows(section: schema.DataSection, fetch: Fetch) -> Dataset:
         for column in section.input_columns or ()
     )
     classes = tuple(section.classes or "AB") if section.task == "classification" else ()
-    names = section.target_columns or (
-        ["class"] if classes else [c.name for c in numbered_columns("t", t.shape[1])]
-    )
+    names = section.target_columns or (["class"] if classes else [c.name for c in numbered_columns("t", t.shape[1])])
     rows = {
         name: _numbers(stored, fetch, f"`{name}`").clip(-1, 2**53).astype(kind)
         for name, kind in (("ids", np.int64), ("test", bool), ("placed", bool))
@@ -77,13 +70,7 @@ def _listed_rows(section: schema.DataSection, fetch: Fetch) -> Dataset:
     }
     targets = tuple(Column(name, classes) for name in names)
     dataset = Dataset.of_columns(
-        section.task,
-        inputs or numbered_columns("x", x.shape[1]),
-        targets,
-        x,
-        t,
-        recipe=_recipe(section),
-        **rows,
+        section.task, inputs or numbered_columns("x", x.shape[1]), targets, x, t, recipe=_recipe(section), **rows
     )
     recipe = dataset.recipe
     if recipe and generate(replace(recipe, count=0)).inputs.shape[1:] != x.shape[1:]:
@@ -98,9 +85,7 @@ def _only_classes(dataset: Dataset, names: list[str]) -> Dataset:
     dataset = dataset.subset(np.isin(dataset.labels, kept))
     places = np.zeros(len(dataset.classes))
     places[kept] = range(len(kept))
-    return with_classes(
-        dataset, tuple(names), dataset.colours[: len(kept)], targets=places[dataset.labels, None]
-    )
+    return with_classes(dataset, tuple(names), dataset.colours[: len(kept)], targets=places[dataset.labels, None])
 
 
 def restored_data(section: schema.DataSection, fetch: Fetch, settings: Settings) -> Dataset:
@@ -113,9 +98,7 @@ def restored_data(section: schema.DataSection, fetch: Fetch, settings: Settings)
             dataset = _only_classes(dataset, section.only_classes)
         if section.classes:
             if len(section.classes) != len(dataset.classes):
-                raise NnsimError(
-                    f"`classes` needs {len(dataset.classes)} names for the source “{section.source}”."
-                )
+                raise NnsimError(f"`classes` needs {len(dataset.classes)} names for the source “{section.source}”.")
             dataset = with_classes(dataset, tuple(section.classes), dataset.colours)
     dataset = dataset.changed(
         name=dataset.name if section.name is None else section.name,
@@ -143,7 +126,7 @@ def _encoding(section: schema.EncodingSection, dataset: Dataset) -> Encoding:
     if section.standardise:
         return encoding.standardised(dataset)
     scales = [
-        s and Scale(tuple(s.means), tuple(s.deviations)) for s in (section.input_scale, section.target_scale)
+        Scale(tuple(s.means), tuple(s.deviations)) if s else None for s in (section.input_scale, section.target_scale)
     ]
     return replace(encoding, input_scale=scales[0], target_scale=None if dataset.classes else scales[1])
 
@@ -157,15 +140,11 @@ def _network(
         shape = [len(encoding.features), *section.hidden, output_count(dataset, activations[-1])]
         if len(activations) != len(shape) - 1:
             raise NnsimError("`activations` needs one name for each hidden layer, and one for the output.")
-        network = Network.create(shape, init=settings.init, seed=settings.seed).changed(
-            activations=tuple(activations)
-        )
+        network = Network.create(shape, init=settings.init, seed=settings.seed).changed(activations=tuple(activations))
     else:
         biases = [_numbers(b, fetch, "`biases`") for b in section.biases or ()]
         weights = [_numbers(w, fetch, "`weights`") for w in section.weights]
-        if (
-            weights and biases and weights[0].shape == (0,)
-        ):  # as a list, a matrix without rows loses its width
+        if weights and biases and weights[0].shape == (0,):  # as a list, a matrix without rows loses its width
             weights[0] = weights[0].reshape(0, biases[0].size)
         network = Network(weights, biases, activations)
     weight_masks, bias_masks = (
@@ -185,9 +164,7 @@ def restored_experiment(section: schema.ExperimentSection, fetch: Fetch = no_arr
     settings = restored_settings(section.settings)
     dataset = restored_data(section.data, fetch, settings)
     encoding = _encoding(section.encoding, dataset)
-    experiment = Experiment(
-        _network(section.network, fetch, dataset, encoding, settings), dataset, settings, encoding
-    )
+    experiment = Experiment(_network(section.network, fetch, dataset, encoding, settings), dataset, settings, encoding)
     if (stored := section.progress) is None:
         return experiment
     try:

@@ -33,10 +33,7 @@ def data_section(dataset: Dataset, store: Store) -> schema.DataSection:
         target_columns=[column.name for column in dataset.target_columns],
         classes=list(dataset.classes) or None,
         colours=list(dataset.colours) or None,
-        **{
-            name: store(name, getattr(dataset, name))
-            for name in ("inputs", "targets", "ids", "test", "placed")
-        },  # type: ignore[arg-type]
+        **{name: store(name, getattr(dataset, name)) for name in ("inputs", "targets", "ids", "test", "placed")},  # type: ignore[arg-type]
     )
     if recipe := dataset.recipe:
         section.source, section.count, section.noise = recipe.name, int(recipe.count), float(recipe.noise)
@@ -69,9 +66,7 @@ def experiment_section(experiment: Experiment, store: Store) -> schema.Experimen
     section = schema.ExperimentSection(
         data=data_section(experiment.dataset, store),
         encoding=schema.EncodingSection(
-            features=[
-                [kind, column, other][: 3 if other else 2] for kind, column, other in encoding.features
-            ],  # type: ignore[misc]
+            features=[[f.kind, f.column, f.other] if f.other else [f.kind, f.column] for f in encoding.features],
             input_scale=_scale_section(encoding.input_scale),
             target_scale=_scale_section(encoding.target_scale),
         ),
@@ -94,7 +89,5 @@ def experiment_section(experiment: Experiment, store: Store) -> schema.Experimen
 
 def view_section(view: ViewState) -> schema.ViewSection:
     usual = ViewState()
-    names = [
-        name for name in schema.ViewSection.__struct_fields__ if getattr(view, name) != getattr(usual, name)
-    ]
+    names = [name for name in schema.ViewSection.__struct_fields__ if getattr(view, name) != getattr(usual, name)]
     return schema.ViewSection(**{name: getattr(view, name) for name in names})

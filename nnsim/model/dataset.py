@@ -63,9 +63,7 @@ def _classes(targets: ArrayLike) -> tuple[tuple[str, ...], Floats]:
     if labels.ndim == 2 and labels.shape[1] == 1:
         labels = labels[:, 0]
     if labels.ndim != 1:
-        raise NnsimError(
-            'Class targets are one label for each row. For several numbers, use task="regression".'
-        )
+        raise NnsimError('Class targets are one label for each row. For several numbers, use task="regression".')
     if labels.dtype.kind in "fO" and any(label is None or label != label for label in set(labels.tolist())):
         raise NnsimError("A class label is missing: one of the targets is None or NaN.")
     try:

@@ -41,11 +41,7 @@ class Feature(NamedTuple):
         if self.kind == "is":
             return 0 <= self.other < len(categories)
         if self.kind == "product":
-            return (
-                not categories
-                and self.column < self.other < len(columns)
-                and not columns[self.other].categories
-            )
+            return not categories and self.column < self.other < len(columns) and not columns[self.other].categories
         return not categories and self.other == 0
 
     def of(self, scaled: Floats) -> Floats:
@@ -69,9 +65,7 @@ def in_order(features: Iterable[Feature]) -> tuple[Feature, ...]:
 
 def plain_features(columns: tuple[Column, ...], place: int) -> tuple[Feature, ...]:
     """A column as it is, or one-hot if it has categories."""
-    return tuple(Feature("is", place, k) for k in range(len(columns[place].categories))) or (
-        Feature("value", place),
-    )
+    return tuple(Feature("is", place, k) for k in range(len(columns[place].categories))) or (Feature("value", place),)
 
 
 def derived_features(columns: tuple[Column, ...], places: Iterable[int]) -> tuple[Feature, ...]:
@@ -106,10 +100,10 @@ class Scale(NamedTuple):
         )
 
     def apply(self, values: Floats) -> Floats:
-        return (values - np.array(self.means)) / np.array(self.deviations)
+        return np.asarray((values - np.array(self.means)) / np.array(self.deviations))
 
     def undo(self, scaled: Floats) -> Floats:
-        return scaled * np.array(self.deviations) + np.array(self.means)
+        return np.asarray(scaled * np.array(self.deviations) + np.array(self.means))
 
 
 @dataclass(frozen=True)
@@ -132,9 +126,7 @@ class Encoding:
         return replace(
             self,
             input_scale=Scale.fitted(dataset.inputs[train], dataset.input_columns),
-            target_scale=None
-            if dataset.classes
-            else Scale.fitted(dataset.targets[train], dataset.target_columns),
+            target_scale=None if dataset.classes else Scale.fitted(dataset.targets[train], dataset.target_columns),
         )
 
     def check(self, dataset: Dataset) -> None:
@@ -154,9 +146,7 @@ class Encoding:
         """(rows, columns) to (rows, features)."""
         with np.errstate(all="ignore"):
             scaled = self.input_scale.apply(rows) if self.input_scale else rows
-            if len(self.features) == rows.shape[1] and all(
-                feature.kind == "value" for feature in self.features
-            ):
+            if len(self.features) == rows.shape[1] and all(feature.kind == "value" for feature in self.features):
                 return scaled
             x = np.empty((len(rows), len(self.features)))
             for place, feature in enumerate(self.features):

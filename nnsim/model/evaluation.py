@@ -39,9 +39,7 @@ class Assessment:
         dataset = self.experiment.dataset
         present = [dataset.train_count, dataset.test_count]
         present += [count * len(dataset.classes) for count in present]
-        values = [
-            float(value) if there else None for value, there in zip(self.record[1:5], present, strict=True)
-        ]
+        values = [float(value) if there else None for value, there in zip(self.record[1:5], present, strict=True)]
         mistakes = [None if math.isnan(count) else int(count) for count in self.record[5:]]
         return Metrics(values[0], values[1], values[2], values[3], mistakes[0], mistakes[1])
 
@@ -61,10 +59,7 @@ def records(experiment: Experiment, log: Floats) -> Floats:
 
 def assess(experiment: Experiment) -> Assessment:
     dataset, samples, machine = experiment.dataset, samples_of(experiment), experiment.network.machine()
-    outputs, choices = (
-        np.empty((len(dataset), experiment.network.sizes[-1])),
-        np.empty(len(dataset), np.int64),
-    )
+    outputs, choices = (np.empty((len(dataset), experiment.network.sizes[-1])), np.empty(len(dataset), np.int64))
     log = [experiment.exact_epoch]
     for rows, part in ((~dataset.test, samples.train), (dataset.test, samples.test)):
         found = machine.survey(part.x, part.t, experiment.loss)

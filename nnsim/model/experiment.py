@@ -37,11 +37,7 @@ class Experiment(Value):
     progress: Progress
 
     def __init__(
-        self,
-        network: Network,
-        dataset: Dataset,
-        settings: Settings | None = None,
-        encoding: Encoding | None = None,
+        self, network: Network, dataset: Dataset, settings: Settings | None = None, encoding: Encoding | None = None
     ) -> None:
         """Splits the rows by `settings.test_fraction`, unless they are split that way already."""
         settings = Settings() if settings is None else settings
@@ -61,9 +57,7 @@ class Experiment(Value):
         network, dataset, progress = self.network, self.dataset, self.progress
         output, inputs = network.activations[-1], len(self.encoding.features)
         if network.sizes[0] != inputs:
-            raise NnsimError(
-                f"The network takes {counted(network.sizes[0], 'input')}, but the data has {inputs}."
-            )
+            raise NnsimError(f"The network takes {counted(network.sizes[0], 'input')}, but the data has {inputs}.")
         if network.sizes[-1] != output_count(dataset, output):
             need = counted(len(dataset.classes), "class", "classes") if dataset.classes else "its targets"
             raise NnsimError(

@@ -1,9 +1,9 @@
 """The built-in data sets, drawn from a recipe."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from string import ascii_uppercase
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator as Chance
@@ -106,9 +106,7 @@ def _cones(rng: Chance, recipe: Recipe) -> Points:
     points = rng.uniform(-6, 6, (recipe.count, 2))
     x, y = _shifted(points, rng, 6 * recipe.noise).T
     tips = [(-4, 2.5, 1), (0, 2.5, -1), (4, 2.5, 1), (-4, -2.5, -1), (0, -2.5, 1), (4, -2.5, -1)]
-    return points, np.sum(
-        [sign * (1 - np.hypot(x - a, y - b) / 2).clip(min=0) for a, b, sign in tips], axis=0
-    )
+    return points, np.sum([sign * (1 - np.hypot(x - a, y - b) / 2).clip(min=0) for a, b, sign in tips], axis=0)
 
 
 def _playground_circle(rng: Chance, recipe: Recipe) -> Points:
@@ -135,7 +133,8 @@ def _playground_spiral(rng: Chance, recipe: Recipe) -> Points:
     return _shifted(_polar(5 * along, angle), rng, recipe.noise), labels
 
 
-class Generator(NamedTuple):
+@dataclass(frozen=True)
+class Generator:
     title: str
     hint: str
     draw: Callable[[Chance, Recipe], Points]
@@ -151,23 +150,15 @@ _BITS, _SIGNS = ("0", "1"), ("negative", "positive")
 
 GENERATORS = {
     "empty": Generator("Yours", "An empty plane for your own points.", _empty),
-    "and": Generator(
-        "AND", "1 only when both inputs are 1.", partial(_truth_table, [0, 0, 0, 1]), classes=_BITS
-    ),
-    "or": Generator(
-        "OR", "1 when at least one input is 1.", partial(_truth_table, [0, 1, 1, 1]), classes=_BITS
-    ),
-    "xor": Generator(
-        "XOR", "1 when the two inputs differ.", partial(_truth_table, [0, 1, 1, 0]), classes=_BITS
-    ),
+    "and": Generator("AND", "1 only when both inputs are 1.", partial(_truth_table, [0, 0, 0, 1]), classes=_BITS),
+    "or": Generator("OR", "1 when at least one input is 1.", partial(_truth_table, [0, 1, 1, 1]), classes=_BITS),
+    "xor": Generator("XOR", "1 when the two inputs differ.", partial(_truth_table, [0, 1, 1, 0]), classes=_BITS),
     "blobs": Generator("Blobs", "Two blobs that one straight line can separate.", _blobs, 200, 0.05),
     "quadrants": Generator("Quadrants", "XOR with many points: no single line will do.", _quadrants, 300),
     "circle": Generator("Circle", "One class inside a ring of the other.", _circle, 300, 0.05),
     "moons": Generator("Moons", "Two arcs that reach into each other.", _moons, 300, 0.15),
     "spiral": Generator("Spirals", "Arms that wind around each other.", _spiral, 1000, 0.03, 2, "Arms"),
-    "clusters": Generator(
-        "Clusters", "Several classes, each in its own place.", _clusters, 300, 0.05, 3, "Classes"
-    ),
+    "clusters": Generator("Clusters", "Several classes, each in its own place.", _clusters, 300, 0.05, 3, "Classes"),
     "checkers": Generator("Checkers", "A board of 4 by 4 squares, for larger networks.", _checkers, 800),
     "curve": Generator(
         "Wave", "Fit a wave.", partial(_curve, lambda x: 1.5 * np.sin(2 * x)), 100, 0.15, task=REGRESSION

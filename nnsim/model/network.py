@@ -78,9 +78,7 @@ class Network(Value):
             )
         for number, (w, b) in enumerate(zip(matrices, vectors, strict=True), 1):
             if w.ndim != 2:
-                raise NnsimError(
-                    f"Layer {number}'s weights must have a row per input and a column per neuron."
-                )
+                raise NnsimError(f"Layer {number}'s weights must have a row per input and a column per neuron.")
             if b.shape != (w.shape[1],):
                 raise NnsimError(f"Layer {number} has {w.shape[1]} neurons, but biases of shape {b.shape}.")
             if number > 1 and len(w) != vectors[number - 2].size:
@@ -123,9 +121,7 @@ class Network(Value):
         check_shape(self.sizes)
         for name in self.activations:
             one_of(name, ACTIVATIONS, "activation")
-        if "softmax" in self.activations[:-1] or (
-            self.activations[-1:] == ("softmax",) and self.sizes[-1] < 2
-        ):
+        if "softmax" in self.activations[:-1] or (self.activations[-1:] == ("softmax",) and self.sizes[-1] < 2):
             raise NnsimError("Softmax works only in an output layer of two or more neurons.")
         count = layer_starts(self.sizes)[-1]
         if len(self.activations) != self.depth or not self.parameters.shape == self.locks.shape == (count,):
@@ -147,9 +143,7 @@ class Network(Value):
     def blocks(self, vector: NDArray[Any]) -> list[NDArray[Any]]:
         """Views of anything laid out like the parameters: for each layer W, with B as one more row."""
         spans = pairwise(layer_starts(self.sizes))
-        return [
-            vector[a:b].reshape(-1, neurons) for (a, b), neurons in zip(spans, self.sizes[1:], strict=True)
-        ]
+        return [vector[a:b].reshape(-1, neurons) for (a, b), neurons in zip(spans, self.sizes[1:], strict=True)]
 
     def has(self, part: Neuron | Parameter) -> bool:
         if isinstance(part, Parameter):
@@ -176,9 +170,7 @@ class Network(Value):
         return [Parameter(*neuron, source) for source in (*range(self.sizes[neuron.layer]), None)]
 
     def locked(
-        self,
-        weights: bool | Sequence[ArrayLike] | None = None,
-        biases: bool | Sequence[ArrayLike] | None = None,
+        self, weights: bool | Sequence[ArrayLike] | None = None, biases: bool | Sequence[ArrayLike] | None = None
     ) -> Self:
         """A copy in which these parameters do not train.
 
@@ -196,9 +188,7 @@ class Network(Value):
                         raise ValueError
                     block[rows] = mask
             except (TypeError, ValueError):
-                raise NnsimError(
-                    f"The masks must have the shapes of the {what}, one for each layer."
-                ) from None
+                raise NnsimError(f"The masks must have the shapes of the {what}, one for each layer.") from None
         return self.changed(locks=locks)
 
     def machine(self) -> Machine:

@@ -17,19 +17,13 @@ def rounded(value: float, decimals: int) -> str:
     """With a real minus sign and no negative zero. From a million up, in scientific notation."""
     if not math.isfinite(value):
         return "undefined" if math.isnan(value) else "∞" if value > 0 else "−∞"
-    text = (
-        f"{value:z.{decimals}f}"
-        if abs(value) < 1e6
-        else f"{value:.2e}".replace("e+0", "e").replace("e+", "e")
-    )
+    text = f"{value:z.{decimals}f}" if abs(value) < 1e6 else f"{value:.2e}".replace("e+0", "e").replace("e+", "e")
     return text.replace("-", "−")
 
 
 def is_exact(value: float, decimals: int) -> bool:
     """Whether `rounded` shows all of the value, so that = may stand in place of ≈."""
-    return abs(value) < 1e6 and abs(round(value, decimals) - value) <= 1e-13 * abs(value) + (
-        1e-16 if decimals else 0
-    )
+    return abs(value) < 1e6 and abs(round(value, decimals) - value) <= 1e-13 * abs(value) + (1e-16 if decimals else 0)
 
 
 def brief(value: float, digits: int = 3) -> str:

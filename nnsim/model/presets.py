@@ -23,12 +23,8 @@ def experiment_for(
     """A new network that fits the data."""
     settings, encoding, output = settings or Settings(), Encoding.plain(dataset), usual_output(dataset)
     shape = [len(encoding.features), *hidden, output_count(dataset, output)]
-    experiment = Experiment(
-        Network.create(shape, activation, output, settings.init, settings.seed), dataset, settings
-    )
-    return (
-        experiment.changed(encoding=encoding.standardised(experiment.dataset)) if standardise else experiment
-    )
+    experiment = Experiment(Network.create(shape, activation, output, settings.init, settings.seed), dataset, settings)
+    return experiment.changed(encoding=encoding.standardised(experiment.dataset)) if standardise else experiment
 
 
 def first_sight() -> Experiment:

@@ -17,23 +17,15 @@ class Samples(NamedTuple):
     largest: float  # the size of the largest input or target
 
 
-def _targets(
-    dataset: Dataset, encoding: Encoding, outputs: int, low: float, rows: Flags | Integers
-) -> Floats:
+def _targets(dataset: Dataset, encoding: Encoding, outputs: int, low: float, rows: Flags | Integers) -> Floats:
     if not dataset.classes:
-        return (
-            encoding.target_scale.apply(dataset.targets[rows])
-            if encoding.target_scale
-            else dataset.targets[rows]
-        )
+        return encoding.target_scale.apply(dataset.targets[rows]) if encoding.target_scale else dataset.targets[rows]
     return np.where(dataset.labels[rows, None] == (np.arange(outputs) if outputs > 1 else 1), 1.0, low)
 
 
 def _encode(dataset: Dataset, encoding: Encoding, outputs: int, low: float, rows: Flags | Integers) -> Rows:
     labels = dataset.labels[rows] if dataset.classes else dataset.labels
-    return Rows(
-        encoding.encode(dataset.inputs[rows]), _targets(dataset, encoding, outputs, low, rows), labels
-    )
+    return Rows(encoding.encode(dataset.inputs[rows]), _targets(dataset, encoding, outputs, low, rows), labels)
 
 
 @functools.lru_cache(maxsize=2)
@@ -49,9 +41,7 @@ def low_target(experiment: Experiment) -> float:
 
 
 def samples_of(experiment: Experiment) -> Samples:
-    return _samples(
-        experiment.dataset, experiment.encoding, experiment.network.sizes[-1], low_target(experiment)
-    )
+    return _samples(experiment.dataset, experiment.encoding, experiment.network.sizes[-1], low_target(experiment))
 
 
 def encoded_rows(experiment: Experiment, rows: Flags | Integers) -> Rows:

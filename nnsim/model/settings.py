@@ -46,9 +46,7 @@ class Settings:
             "dropout": _amount(self.dropout, "Dropout", below=1),
             "test_fraction": _amount(self.test_fraction, "The test fraction", below=1),
             "seed": whole_number(self.seed, "The seed", 0),
-            "stop_epoch": None
-            if self.stop_epoch is None
-            else whole_number(self.stop_epoch, "The last epoch", 1),
+            "stop_epoch": None if self.stop_epoch is None else whole_number(self.stop_epoch, "The last epoch", 1),
             "stop_loss": None if self.stop_loss is None else _amount(self.stop_loss, "The loss to stop at"),
         }
         for name in ("shuffle", "stop_when_right"):

@@ -44,9 +44,7 @@ def obstacle(experiment: Experiment) -> Obstacle | None:
 
 def frozen_layers(network: Network) -> int:
     """A hidden step layer passes no gradient, so it and the layers before it cannot learn."""
-    return max(
-        (layer + 1 for layer, name in enumerate(network.activations[:-1]) if name == "step"), default=0
-    )
+    return max((layer + 1 for layer, name in enumerate(network.activations[:-1]) if name == "step"), default=0)
 
 
 def learning_rule(experiment: Experiment, held: Parameter | None = None) -> Rule:
@@ -98,9 +96,7 @@ class Run:
         if experiment.counts_mistakes:
             stop_loss, stop_mistakes = -1.0, max(stop_loss, stop_mistakes)
         self._watch = Watch(self._samples.test, np.empty((256, 5)), sparseness, stop_loss, stop_mistakes)
-        self._stop_epoch = (
-            settings.stop_epoch if stops and (settings.stop_epoch or 0) > progress.epoch else None
-        )
+        self._stop_epoch = settings.stop_epoch if stops and (settings.stop_epoch or 0) > progress.epoch else None
 
     @property
     def updates(self) -> int:
@@ -197,9 +193,7 @@ class Run:
         if math.log1p(self._samples.largest) + gains < 330:
             return True
         parts = (self._samples.train, self._samples.test)
-        return all(
-            math.isfinite(self._machine.survey(part.x, part.t, self._rule.loss).loss) for part in parts
-        )
+        return all(math.isfinite(self._machine.survey(part.x, part.t, self._rule.loss).loss) for part in parts)
 
     def _back_to_finite(self, finite: tuple[Floats, Floats, Integers, Floats], beyond: int) -> None:
         """Training repeats exactly, so bisection finds the last finite state, and the loop needs no check."""
@@ -220,9 +214,7 @@ def diverged_message(experiment: Experiment) -> str:
     )
 
 
-def train(
-    experiment: Experiment, epochs: int = 100, progress: Callable[[int], None] | None = None
-) -> Experiment:
+def train(experiment: Experiment, epochs: int = 100, progress: Callable[[int], None] | None = None) -> Experiment:
     """Train for more epochs, or until a stop condition in the settings is met. Returns a new experiment.
 
     `progress` is called now and then with the number of epochs done.

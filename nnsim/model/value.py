@@ -67,9 +67,7 @@ def finite_numbers(values: ArrayLike, what: str) -> Floats:
         raise NnsimError(f"{what} must be numbers, in rows of equal length.") from None
     if not np.isfinite(array).all():
         place = tuple(np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist())
-        raise NnsimError(
-            f"{what} must be finite numbers, but the one at {list(place)} is missing or infinite."
-        )
+        raise NnsimError(f"{what} must be finite numbers, but the one at {list(place)} is missing or infinite.")
     return array
 
 

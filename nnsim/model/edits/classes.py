@@ -11,9 +11,7 @@ from nnsim.model.experiment import Experiment
 from nnsim.model.network import Network
 
 
-def with_classes(
-    dataset: Dataset, names: tuple[str, ...], colours: tuple[str, ...], **others: object
-) -> Dataset:
+def with_classes(dataset: Dataset, names: tuple[str, ...], colours: tuple[str, ...], **others: object) -> Dataset:
     column = dataset.target_columns[0]._replace(categories=names)
     return dataset.changed(target_columns=(column,), colours=colours, **others)
 
@@ -37,10 +35,7 @@ def add_class(experiment: Experiment) -> Experiment:
             return network
         output = network.activations[-1]
         if network.sizes[-1] == 1:
-            network, output = (
-                one_output_as_two(network, settings),
-                "softmax" if output == "sigmoid" else output,
-            )
+            network, output = (one_output_as_two(network, settings), "softmax" if output == "sigmoid" else output)
         return with_outputs(network, [*range(network.sizes[-1]), NEW], output, settings)
 
     return restructured(experiment, rebuild, dataset=dataset)
@@ -54,9 +49,7 @@ def remove_class(experiment: Experiment, label: int) -> Experiment:
         raise NnsimError("A classifier needs at least two classes.")
     kept = [number for number in range(len(dataset.classes)) if number != label]
     dataset = dataset.subset(dataset.labels != label)
-    names, colours = (
-        tuple(values[number] for number in kept) for values in (dataset.classes, dataset.colours)
-    )
+    names, colours = (tuple(values[number] for number in kept) for values in (dataset.classes, dataset.colours))
     dataset = with_classes(dataset, names, colours, targets=dataset.targets - (dataset.targets > label))
 
     def rebuild(network: Network) -> Network:
@@ -66,9 +59,7 @@ def remove_class(experiment: Experiment, label: int) -> Experiment:
             return network
         return two_outputs_as_one(network, "sigmoid" if output == "softmax" else output, settings)
 
-    return restructured(
-        experiment, rebuild, dataset=dataset, progress=experiment.progress.changed(position=0)
-    )
+    return restructured(experiment, rebuild, dataset=dataset, progress=experiment.progress.changed(position=0))
 
 
 @edit("classes", "Rename class", cosmetic=True)

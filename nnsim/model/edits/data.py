@@ -32,11 +32,7 @@ def use_dataset(experiment: Experiment, dataset: Dataset, standardise: bool = Fa
         encoding = encoding.standardised(dataset)
 
     output = experiment.network.activations[-1]
-    if (
-        dataset.task != old.task
-        or output == usual_output(old)
-        or (output == "softmax" and not dataset.classes)
-    ):
+    if dataset.task != old.task or output == usual_output(old) or (output == "softmax" and not dataset.classes):
         output = usual_output(dataset)
     outputs = output_count(dataset, output)
 

@@ -27,9 +27,7 @@ def _rewire(experiment: Experiment, wiring: list[Wiring]) -> Experiment:
 
 def _require_hidden(experiment: Experiment, layer: int) -> None:
     if not 0 <= layer < experiment.network.depth - 1:
-        raise NnsimError(
-            "Only hidden layers can be changed this way. The data decides the inputs and outputs."
-        )
+        raise NnsimError("Only hidden layers can be changed this way. The data decides the inputs and outputs.")
 
 
 def _keep_neurons(experiment: Experiment, layer: int, neurons: list[int]) -> Experiment:
@@ -93,9 +91,7 @@ def set_activation(experiment: Experiment, layer: int | None, name: str) -> Expe
         raise NnsimError(reason)
     depth, settings = experiment.network.depth, experiment.settings
     layers = range(depth - 1) if layer is None else [layer]
-    names = tuple(
-        name if number in layers else old for number, old in enumerate(experiment.network.activations)
-    )
+    names = tuple(name if number in layers else old for number, old in enumerate(experiment.network.activations))
     outputs = output_count(experiment.dataset, names[-1])
 
     def rebuild(network: Network) -> Network:
@@ -118,13 +114,7 @@ def make_perceptron(experiment: Experiment) -> Experiment:
         experiment = remove_layer(experiment, 0)
     experiment = set_activation(experiment, 0, "step")
     settings = replace(
-        experiment.settings,
-        optimizer="sgd",
-        batch_size=1,
-        learning_rate=0.1,
-        l1=0.0,
-        l2=0.0,
-        stop_when_right=True,
+        experiment.settings, optimizer="sgd", batch_size=1, learning_rate=0.1, l1=0.0, l2=0.0, stop_when_right=True
     )
     unlocked = experiment.network.locked(weights=False, biases=False)
     return new_weights(experiment.changed(network=unlocked, settings=settings), seed=settings.seed)

@@ -43,16 +43,11 @@ def rewired(network: Network, wiring: Sequence[Wiring], settings: Settings) -> N
     old_values, old_locks = network.blocks(network.parameters), network.blocks(network.locks)
     values, locks = [], []
     for layer, sources, neurons, _ in wiring:
-        block = np.vstack(
-            [initial_weights(settings.init, rng, len(sources), len(neurons)), np.zeros(len(neurons))]
-        )
+        block = np.vstack([initial_weights(settings.init, rng, len(sources), len(neurons)), np.zeros(len(neurons))])
         mask = np.zeros(block.shape, bool)
         if layer != NEW:
             rows, columns = np.array([*sources, network.sizes[layer]]), np.array(neurons)
-            kept, old = (
-                np.ix_(rows != NEW, columns != NEW),
-                np.ix_(rows[rows != NEW], columns[columns != NEW]),
-            )
+            kept, old = (np.ix_(rows != NEW, columns != NEW), np.ix_(rows[rows != NEW], columns[columns != NEW]))
             block[kept], mask[kept] = old_values[layer][old], old_locks[layer][old]
         values.append(block.ravel())
         locks.append(mask.ravel())

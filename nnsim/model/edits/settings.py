@@ -35,8 +35,5 @@ def configure(experiment: Experiment, **values: Any) -> Experiment:
 def setting_change(name: str, value: Any) -> Change:
     control, words = SETTINGS[name]
     return Change(
-        lambda experiment: configure(experiment, **{name: value}),
-        control,
-        f"Change {words}",
-        control == "stop",
+        lambda experiment: configure(experiment, **{name: value}), control, f"Change {words}", control == "stop"
     )

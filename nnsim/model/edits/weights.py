@@ -18,9 +18,7 @@ from nnsim.model.value import finite_numbers
 def set_parameters(experiment: Experiment, values: Mapping[Parameter, float]) -> Experiment:
     network = experiment.network
     parameters = network.parameters.copy()
-    parameters[[network.index(parameter) for parameter in values]] = finite_numbers(
-        [*values.values()], "Weights"
-    )
+    parameters[[network.index(parameter) for parameter in values]] = finite_numbers([*values.values()], "Weights")
     return experiment.changed(network=network.changed(parameters=parameters))
 
 
