@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nnsim.engine.cancellation import enlist
 from nnsim.engine.names import Activation, Clock, Floats, Integers, Net, Rows, Rule, Watch
 from nnsim.errors import Cancelled
 
@@ -121,6 +122,7 @@ class Machine:
         self._wide = bool(np.diff(first_parameter).max() > _THREADED_FROM)
         self.clock = np.zeros(len(Clock), np.int64)
         self.order = _NO_LABELS  # the rows in the order of the epoch that made the last update
+        enlist(self)
 
     def cancel(self) -> None:
         """Make the running call, and every later one, raise `Cancelled`. Any thread may call."""
