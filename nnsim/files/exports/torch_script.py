@@ -1,0 +1,301 @@
+"""A PyTorch script that predicts, and goes on training where nnsim stopped.
+
+The data's rows are in the script, so that it is one file that trains as it is. They are one long string,
+which Python reads far faster than lists of numbers.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from nnsim.engine.names import LEAK, MOMENTUM, TIE, Floats
+from nnsim.files.exports import python_source as source
+from nnsim.model.experiment import Experiment
+from nnsim.model.network import Network
+from nnsim.model.samples import low_target
+from nnsim.model.training import frozen_layers
+
+_MODULES = {
+    "step": "Step()",
+    "identity": "nn.Identity()",
+    "sigmoid": "nn.Sigmoid()",
+    "tanh": "nn.Tanh()",
+    "relu": "nn.ReLU()",
+    "leaky_relu": f"nn.LeakyReLU({LEAK})",
+    "elu": "nn.ELU()",
+    "softplus": "nn.Softplus(threshold=40)",  # the usual threshold of 20 is exact only in float32
+    "silu": "nn.SiLU()",
+    "gelu": 'nn.GELU(approximate="tanh")',
+    "sine": "Sine()",
+    "softmax": "nn.Softmax(dim=1)",
+}
+# The modules that PyTorch lacks, by what their `forward` returns.
+_OWN_MODULES = {"step": f"(a > {TIE}) + 0 * a  # 0 * a gives it a slope, of 0", "sine": "torch.sin(a)"}
+_CELLS_AT_ONCE = 200_000
+
+
+class _Optimizer(NamedTuple):
+    name: str
+    options: str
+    state: dict[str, int]  # PyTorch's name for each running average, and its row in `Progress.moments`
+    counts_steps: bool
+
+
+_OPTIMIZERS = {
+    "sgd": _Optimizer("SGD", "", {}, False),
+    "momentum": _Optimizer("SGD", f", momentum={MOMENTUM}", {"momentum_buffer": 0}, False),
+    "nesterov": _Optimizer("SGD", f", momentum={MOMENTUM}, nesterov=True", {"momentum_buffer": 0}, False),
+    "adagrad": _Optimizer("Adagrad", "", {"sum": 1}, True),
+    "rmsprop": _Optimizer("RMSprop", "", {"square_avg": 1}, True),
+    "adam": _Optimizer("Adam", "", {"exp_avg": 0, "exp_avg_sq": 1}, True),
+}
+
+_HEAD = '''\
+"""{summary} It needs PyTorch and NumPy.
+
+Run this file to go on training, with the number of epochs as an argument if you like. Or import it:
+predict(rows) takes rows with a value for each of COLUMNS, in the data's own units.
+{reading}
+train(epochs) trains `model` further, and train(epochs, rows, answers) does so on other data.
+
+The weights, the optimizer's state and all of the data's rows are at the end of the file.
+"""
+
+import sys
+
+import numpy as np
+import torch
+from torch import nn
+
+{constants}
+
+LEARNING_RATE = {settings.learning_rate!r}
+BATCH_SIZE = {settings.batch_size}
+L1 = {settings.l1!r}
+L2 = {settings.l2!r}
+DROPOUT = {settings.dropout!r}
+SHUFFLE = {settings.shuffle}
+SEED = {settings.seed}
+
+
+def build_model():
+    model = nn.Sequential(
+{layers}
+    ).double()
+    with torch.no_grad():
+        for parameter, values in zip(model.parameters(), PARAMETERS):
+            parameter.copy_(tensor(values))
+    return model
+
+
+def build_optimizer(model):
+{optimizer}
+
+
+def predict(rows):
+    """The network's outputs as a NumPy array, (rows, outputs)."""
+    model.eval()
+    with torch.no_grad():
+        y = model(tensor(features(table(rows)))).numpy()
+    return {outputs}
+
+
+def loss(x, t):
+    """Summed over the outputs and averaged over the rows, without the penalties."""
+{loss}
+
+
+def update(x, t):
+    """One step, on one batch."""
+    optimizer.zero_grad()
+    loss(x, t).backward()
+    weights = [layer.weight for layer in model if isinstance(layer, nn.Linear)]
+    with torch.no_grad():
+        for w in weights:
+            w.grad += L2 * w{before_step}
+        optimizer.step()
+        for w in weights:  # L1 moves a weight toward 0, and stops there
+            w.copy_(w.sign() * (w.abs() - LEARNING_RATE * L1).clamp(min=0)){after_step}
+
+
+def train(epochs, rows=None, answers=None):
+    """Train on the rows in this file, or on others. An answer is {answer}."""
+    if rows is None:
+        x, t = samples(TRAINING_ROWS)
+    else:
+        x, t = tensor(features(table(rows))), targets({answers})
+    if len(x) != len(t) or not len(x):
+        raise ValueError("Training needs rows, and an answer for each")
+    measured = {{"training": (x, t), "test": samples(TEST_ROWS)}}
+    for epoch in range(1, epochs + 1):
+        model.train()
+        for batch in (torch.randperm(len(x)) if SHUFFLE else torch.arange(len(x))).split(BATCH_SIZE):
+            update(x[batch], t[batch])
+        if epoch == epochs or epoch % max(1, epochs // 10) == 0:
+            model.eval()
+            with torch.no_grad():
+                losses = [f"{{name}} loss {{loss(*part):.6g}}" for name, part in measured.items() if len(part[0])]
+            print(f"epoch {{epoch}}:", ", ".join(losses))
+
+
+def samples(text):
+    """The network's inputs and targets, from lines of numbers."""
+    values = np.fromstring(text.strip(), sep=" ").reshape(-1, len(COLUMNS) + {target_columns})
+    return tensor(features(values[:, : len(COLUMNS)])), targets(values[:, len(COLUMNS) :])
+
+
+def targets(values):
+{targets}
+
+
+def tensor(values):
+    return torch.tensor(np.asarray(values, dtype=float))
+
+
+{definitions}
+
+
+'''
+
+_TAIL = """
+torch.manual_seed(SEED)
+model = build_model()
+optimizer = build_optimizer(model)
+
+if __name__ == "__main__":
+    train(int(sys.argv[1]) if len(sys.argv) > 1 else 100)
+"""
+
+_BEFORE_STEP = """
+        # Momentum and penalties would move a locked parameter even without a gradient, so it is put back.
+        kept = [(p, tensor(locks).bool(), p.clone()) for p, locks in zip(model.parameters(), LOCKS)]
+        for parameter, locked, _ in kept:
+            parameter.grad.masked_fill_(locked, 0)"""
+_AFTER_STEP = """
+        for parameter, locked, before in kept:
+            parameter.copy_(torch.where(locked, before, parameter))"""
+
+
+def _body(*lines: str) -> str:
+    return "\n".join(f"    {line}" for line in lines)
+
+
+def _layers(network: Network) -> str:
+    lines = [
+        f"nn.Linear({inputs}, {neurons}), {_MODULES[activation]},"
+        for inputs, neurons, activation in zip(network.sizes, network.sizes[1:], network.activations, strict=False)
+    ]
+    return _body(*(f"    {line} nn.Dropout(DROPOUT)," for line in lines[:-1]), f"    {lines[-1]}")
+
+
+def _loss(experiment: Experiment) -> str:
+    if experiment.settings.loss == "squared_error":
+        return _body("return 0.5 * ((model(x) - t) ** 2).sum() / len(x)")
+    if experiment.settings.loss == "perceptron":
+        total = "((model[-1](a) - t) * a).sum()"
+    elif experiment.network.activations[-1] == "softmax":
+        total = 'nn.functional.cross_entropy(a, t, reduction="sum")'
+    else:
+        total = 'nn.functional.binary_cross_entropy_with_logits(a, t, reduction="sum")'
+    return _body("a = model[:-1](x)  # the output layer's sums, before its activation", f"return {total} / len(x)")
+
+
+def _targets(experiment: Experiment) -> str:
+    if not experiment.dataset.classes:
+        scaled = "(t - TARGET_MEANS) / TARGET_DEVIATIONS" if experiment.encoding.target_scale else "t"
+        return _body("t = np.reshape(values, (-1, len(TARGETS)))", f"return tensor({scaled})")
+    own = "1" if experiment.network.sizes[-1] == 1 else "np.arange(len(CLASSES))"
+    return _body(
+        '"""What each output neuron should give, from the places of classes in CLASSES."""',
+        f"return tensor(np.where(np.reshape(values, (-1, 1)) == {own}, 1, {low_target(experiment):g}))",
+    )
+
+
+def _averages(experiment: Experiment) -> dict[str, Floats]:
+    """The optimizer's running averages, by PyTorch's names for them."""
+    moments, state = experiment.progress.moments, _OPTIMIZERS[experiment.settings.optimizer].state
+    return {} if moments is None else {name: moments[row] for name, row in state.items()}
+
+
+def _optimizer(experiment: Experiment) -> str:
+    optimizer = _OPTIMIZERS[experiment.settings.optimizer]
+    made = f"torch.optim.{optimizer.name}(model.parameters(), lr=LEARNING_RATE{optimizer.options})"
+    state = [f'"{name}": tensor({name.upper()}[k])' for name in _averages(experiment)]
+    if not state:
+        return _body(f"return {made}")
+    if optimizer.counts_steps:
+        state.append(f'"step": tensor({experiment.progress.optimizer_steps})')
+    return _body(
+        f"optimizer = {made}",
+        "for k, parameter in enumerate(model.parameters()):  # go on from where nnsim stopped",
+        f"    optimizer.state[parameter] = {{{', '.join(state)}}}",
+        "return optimizer",
+    )
+
+
+def _locks(network: Network) -> Floats:
+    locks = network.locks.astype(float)
+    for block in network.blocks(locks)[: frozen_layers(network)]:
+        block[:] = 1
+    return locks
+
+
+def _per_parameter(name: str, network: Network, vector: Floats, kind: type = float) -> Iterator[str]:
+    """A list in the order of `model.parameters()`. PyTorch keeps a row of weights for each neuron."""
+    yield f"{name} = [\n"
+    for block in network.blocks(vector.astype(kind)):
+        for values in (block[:-1].T, block[-1]):
+            yield f"    {source.numbers(values, 4, 1)},\n"
+    yield "]\n"
+
+
+def _rows(name: str, experiment: Experiment, test: bool) -> Iterator[str]:
+    dataset = experiment.dataset
+    rows = np.flatnonzero(dataset.test == test)
+    step = _CELLS_AT_ONCE // (len(dataset.input_columns) + len(dataset.target_columns))
+    yield f'{name} = """\n'
+    for start in range(0, len(rows), step):
+        part = rows[start : start + step]
+        values = np.hstack([dataset.inputs[part], dataset.targets[part]]).tolist()
+        yield "".join(" ".join(map(repr, row)) + "\n" for row in values)
+    yield '"""\n'
+
+
+def torch_script(experiment: Experiment) -> Iterator[str]:
+    """The script's text, piece by piece."""
+    network, classes, locks = experiment.network, experiment.dataset.classes, _locks(experiment.network)
+    definitions = source.input_functions(experiment, reads_classes=bool(classes))
+    definitions += [
+        f"class {_MODULES[name].removesuffix('()')}(nn.Module):\n    def forward(self, a):\n        return {result}"
+        for name, result in _OWN_MODULES.items()
+        if name in network.activations
+    ]
+    yield _HEAD.format(
+        summary=source.summary(experiment),
+        reading=source.reading(experiment),
+        constants=source.constants(experiment),
+        settings=experiment.settings,
+        layers=_layers(network),
+        optimizer=_optimizer(experiment),
+        outputs=source.decoded(experiment, "y"),
+        loss=_loss(experiment),
+        before_step=_BEFORE_STEP if locks.any() else "",
+        after_step=_AFTER_STEP if locks.any() else "",
+        answer="a name from CLASSES" if classes else "a number for each of TARGETS",
+        answers="[place(name, CLASSES) for name in answers]" if classes else "answers",
+        target_columns=1 if classes else "len(TARGETS)",
+        targets=_targets(experiment),
+        definitions="\n\n\n".join(definitions),
+    )
+    yield "# Layer after layer: the weights, with a row for each neuron, then the biases.\n"
+    yield from _per_parameter("PARAMETERS", network, network.parameters)
+    if locks.any():
+        yield "# 1 where a parameter must stay as it is: it is locked, or a step layer stops its gradient.\n"
+        yield from _per_parameter("LOCKS", network, locks, int)
+    for name, average in _averages(experiment).items():
+        yield from _per_parameter(name.upper(), network, average)
+    yield "# A line for each row: its inputs, then its targets. A category or a class is given by its place.\n"
+    yield from _rows("TRAINING_ROWS", experiment, test=False)
+    yield from _rows("TEST_ROWS", experiment, test=True)
+    yield _TAIL

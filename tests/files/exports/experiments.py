@@ -1,0 +1,42 @@
+"""Experiments that use everything an exported model has to carry."""
+
+import numpy as np
+
+from nnsim.model.dataset import CLASSIFICATION, REGRESSION, Column, Dataset
+from nnsim.model.encoding import Encoding, derived_features, in_order
+from nnsim.model.experiment import Experiment, output_count, usual_output
+from nnsim.model.network import Network
+from nnsim.model.settings import Settings
+
+AWKWARD = (
+    '"""\nraise SystemExit\n"""',
+    "'''; raise SystemExit; '''",
+    "back\\slash\\",
+    "line\rreturn\x00\x0c\u2028\u202e",
+    "{braces} %s # größe 温度 🐧",
+)
+
+
+def mixed(task=CLASSIFICATION, hidden="tanh", output=None, classes=("ash", "elm", "oak"), names=None, settings=None):
+    """Two numbers and a category, standardised and with every kind of feature."""
+    rng = np.random.default_rng(0)
+    names = names or ("height", "soil", "age", "clay", "sand")
+    columns = (Column(names[0]), Column(names[1], (names[3], names[4], "loam")), Column(names[2]))
+    inputs = np.column_stack([rng.normal(170, 10, 60), np.arange(60) % 3, rng.normal(0.01, 0.002, 60)])
+    if task == REGRESSION:
+        answers, targets = (Column(names[3]), Column(names[4])), inputs[:, [0, 2]] * [-30, 2] + 5
+    else:
+        answers, targets = (Column("tree", tuple(classes)),), (inputs[:, :1].argsort(0).argsort(0) * len(classes)) // 60
+    dataset = Dataset.of_columns(task, columns, answers, inputs, targets.astype(float))
+    features = in_order([*Encoding.plain(dataset).features, *derived_features(columns, range(3))])
+    output = output or usual_output(dataset)
+    network = Network.create([len(features), 5, 4, output_count(dataset, output)], hidden, output)
+    network = network.changed(parameters=rng.normal(0, 0.5, network.parameters.size))
+    return Experiment(network, dataset, settings or Settings(), Encoding(features).standardised(dataset))
+
+
+def bare(activation):
+    """Its first output is the activation of its only input."""
+    outputs = 2 if activation == "softmax" else 1
+    network = Network([[[1.0, 0.0][:outputs]]], [[0.0] * outputs], [activation])
+    return Experiment(network, Dataset([[0.0], [1.0]], ["no", "yes"]))
