@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nnsim.errors import NnsimError
     from nnsim.files.experiment_file import load, save
+    from nnsim.files.scripting import open as open
+    from nnsim.files.scripting import read_table
     from nnsim.model.dataset import Dataset
     from nnsim.model.evaluation import Metrics, evaluate
     from nnsim.model.experiment import Experiment
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from nnsim.model.training import train
     from nnsim.ui.launch import show
 
+# Without `open`, which a star import would put in place of Python's own.
 __all__ = [
     "Dataset",
     "Experiment",
@@ -26,6 +29,7 @@ __all__ = [
     "Settings",
     "evaluate",
     "load",
+    "read_table",
     "save",
     "show",
     "train",
@@ -41,6 +45,8 @@ _HOMES = {
     "Settings": "model.settings",
     "evaluate": "model.evaluation",
     "load": "files.experiment_file",
+    "open": "files.scripting",
+    "read_table": "files.scripting",
     "save": "files.experiment_file",
     "show": "ui.launch",
     "train": "model.training",
@@ -54,4 +60,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_HOMES)

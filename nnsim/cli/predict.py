@@ -1,0 +1,33 @@
+"""`nnsim predict`: a saved network's answers for the rows of a table."""
+
+import sys
+from typing import Any
+
+import click
+
+from nnsim.cli.console import progress_bar, tell
+from nnsim.cli.options import reading_options, taken_reading
+
+
+@click.command()
+@click.argument("model", metavar="MODEL.nnsim")
+@click.argument("table")
+@reading_options
+def command(model: str, table: str, **options: Any) -> None:
+    """Print the table as CSV, with the network's prediction for each row.
+
+    Columns are matched by name, in any order, and the target column may be there or not. A row that cannot be
+    predicted keeps its place, and the last column says why.
+    """
+    from nnsim.files.experiment_file import load
+    from nnsim.files.prediction import predict_table
+    from nnsim.files.spreadsheet import write_rows
+    from nnsim.files.tables.reading import read_table
+    from nnsim.files.tables.table import part_of
+
+    experiment = load(model)
+    with progress_bar("Predicting") as progress:
+        rows = read_table(table, taken_reading(options), part_of(progress, 0, 0.8))
+        predictions = predict_table(experiment, rows, part_of(progress, 0.8, 1))
+    tell(predictions.notices)
+    write_rows(sys.stdout, predictions.rows())

@@ -1,0 +1,137 @@
+"""`nnsim train`: train without a display."""
+
+import json
+import math
+import os
+import re
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from nnsim.cli.console import progress_bar, tell
+from nnsim.cli.options import reading_options, taken_reading
+from nnsim.errors import NnsimError
+from nnsim.model.choices import ACTIVATIONS, OPTIMIZERS
+from nnsim.model.notation import brief, counted, percent
+
+if TYPE_CHECKING:
+    from nnsim.model.experiment import Experiment
+
+
+def _sizes(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, ...] | None:
+    if text is None:
+        return None
+    if text.strip().lower() in ("", "0", "none"):
+        return ()
+    if not re.fullmatch(r" *[1-9][0-9]{0,8} *(, *[1-9][0-9]{0,8} *)*", text):
+        raise click.BadParameter(f"“{text}” is not a list of layer sizes like 8,8. For no hidden layer, give 0.")
+    return tuple(map(int, text.split(",")))
+
+
+def _check_output(output: str) -> None:
+    """Before training, which may take long."""
+    if not output.lower().endswith(".nnsim"):
+        raise NnsimError(f"The name to save under must end in .nnsim, and “{output}” does not.")
+    file = Path(output).expanduser()
+    if not file.parent.is_dir():
+        raise NnsimError(f"Cannot write “{file.name}”: there is no folder {file.parent}.")
+    if file.is_dir() or not os.access(file if file.exists() else file.parent, os.W_OK):
+        raise NnsimError(f"Cannot write “{file.name}” in {file.parent}: it is a folder, or read-only.")
+
+
+def _results(experiment: "Experiment", skipped_rows: int) -> dict[str, Any]:
+    from nnsim.model.evaluation import evaluate
+
+    dataset, columns = experiment.dataset, experiment.dataset.input_columns
+    features = experiment.encoding.features
+    used = (columns[f.column].name if f.kind == "is" else f.title(columns) for f in features)
+    counts = {name: int((dataset.labels == label).sum()) for label, name in enumerate(dataset.classes)}
+    metrics = asdict(evaluate(experiment))
+    return {
+        "task": dataset.task,
+        "rows": len(dataset),
+        "train_rows": dataset.train_count,
+        "test_rows": dataset.test_count,
+        "skipped_rows": skipped_rows,
+        "targets": [column.name for column in dataset.target_columns],
+        "inputs": list(dict.fromkeys(used)),
+        "features": experiment.encoding.titles(dataset),
+        "standardised": experiment.encoding.input_scale is not None,
+        "classes": counts or None,
+        "shape": list(experiment.network.sizes),
+        "activations": list(experiment.network.activations),
+        "epochs": experiment.epoch,
+        # JSON has no infinity.
+        **{name: None if value is None or not math.isfinite(value) else value for name, value in metrics.items()},
+    }
+
+
+def _summary(results: dict[str, Any]) -> str:
+    def some(names: list[str]) -> str:
+        return ", ".join(names[:20]) + (f" and {len(names) - 20:,} more" if len(names) > 20 else "")
+
+    lines = {
+        "Task": f"{results['task']} of {some(results['targets'])}",
+        "Rows": f"{results['rows']:,} used, {results['skipped_rows']:,} skipped",
+        "Inputs": some(results["inputs"]) + (" (standardised)" if results["standardised"] else ""),
+        "Classes": ", ".join(f"{name} ({count:,})" for name, count in (results["classes"] or {}).items()),
+        "Network": f"{'-'.join(map(str, results['shape']))} ({', '.join(results['activations'])})",
+        "Epochs": f"{results['epochs']:,}",
+    }
+    for title, part in (("Training", "train"), ("Test", "test")):
+        loss, accuracy = results[f"{part}_loss"], results[f"{part}_accuracy"]
+        figures = [counted(results[f"{part}_rows"], "row")]
+        figures += [] if loss is None else [f"loss {brief(loss, 4)}"]
+        figures += [] if accuracy is None else [f"accuracy {percent(accuracy)}"]
+        lines[title] = ", ".join(figures)
+    return "\n".join(f"{title:<10}{text}" for title, text in lines.items() if text)
+
+
+@click.command()
+@click.argument("source")
+@click.option("--target", metavar="COLUMN", help="The column to predict: a name, or a number from 1.")
+@click.option("--inputs", metavar="A,B", help="The columns to predict it from.")
+@click.option("--task", type=click.Choice(["classification", "regression"]), help="Predict classes or numbers.")
+@reading_options
+@click.option("--hidden", metavar="8,8", callback=_sizes, help="Neurons in each hidden layer, or 0.  [default: 8,8]")
+@click.option(
+    "--activation",
+    metavar="NAME",
+    help=f"Of the hidden layers: {', '.join(name for name in ACTIVATIONS if name != 'softmax')}.  [default: tanh]",
+)
+@click.option("--optimizer", metavar="NAME", help=f"One of {', '.join(OPTIMIZERS)}.  [default: adam]")
+@click.option("--learning-rate", type=float, metavar="X", help="The size of a step.  [default: 0.01]")
+@click.option("--batch-size", type=int, metavar="N", help="Rows for each update.  [default: 32]")
+@click.option("--epochs", type=click.IntRange(0), default=100, metavar="N", help="0 only evaluates.  [default: 100]")
+@click.option("--test-fraction", type=float, metavar="X", help="The share of rows held out.  [default: 0.2]")
+@click.option("--seed", type=int, metavar="N", help="For the points, split, weights and order.  [default: 0]")
+@click.option("-o", "--output", metavar="OUT.nnsim", help="Save the trained experiment.")
+@click.option("--json", "as_json", is_flag=True, help="Print the results as one JSON object.")
+def command(source: str, epochs: int, output: str | None, as_json: bool, **options: Any) -> None:
+    """Train a network without a display.
+
+    SOURCE is a .nnsim file, a table, a TensorFlow Playground link, or a built-in data set such as xor, spiral or iris.
+    A file or a link keeps its own network and settings, except where an option is given.
+    """
+    from nnsim.files.experiment_file import write_document
+    from nnsim.files.source import open_source
+    from nnsim.files.tables.importing import Request
+    from nnsim.files.training_setup import Setup
+    from nnsim.model.training import train
+
+    if output is not None:
+        _check_output(output)
+    request = Request(options.pop("target"), options.pop("inputs"), options.pop("task"), taken_reading(options))
+    with progress_bar("Reading") as progress:
+        document, report = open_source(source, request, Setup(**options), progress)
+    tell(report.notices)
+    with progress_bar("Training") as progress:
+        trained = train(document.experiment, epochs, lambda done: progress(done / epochs))
+    if trained.epoch < document.experiment.epoch + epochs:
+        tell([f"Stopped at epoch {trained.epoch:,}, where the experiment's own stop condition was met."])
+    if output is not None:
+        write_document(replace(document, experiment=trained), output)
+    results = _results(trained, report.skipped_rows)
+    click.echo(json.dumps(results) if as_json else _summary(results))

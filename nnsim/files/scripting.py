@@ -1,0 +1,44 @@
+"""Opening data from Python. What the commands print as notices goes to the logger "nnsim"."""
+
+import logging
+
+from nnsim.files.atomic import PathLike
+from nnsim.files.source import open_source, table_dataset
+from nnsim.files.tables.importing import Report, Request
+from nnsim.files.tables.proposal import Columns
+from nnsim.files.tables.table import Reading
+from nnsim.model.dataset import Dataset
+from nnsim.model.experiment import Experiment
+
+
+def _tell(report: Report) -> None:
+    # As warnings, since Python shows nothing lower unless it is asked to.
+    for notice in report.notices:
+        logging.getLogger("nnsim").warning(notice)
+
+
+def read_table(
+    path: PathLike,
+    target: Columns | None = None,
+    inputs: Columns | None = None,
+    task: str | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    *,
+    header: bool | None = None,
+    decimal: str | None = None,
+) -> Dataset:
+    """Read a CSV, TSV, aligned text, ARFF, XLSX or ODS file. Whatever is None is worked out from the file.
+
+    A column or a sheet is a name or a number from 1. The values keep their own units: nothing is scaled.
+    """
+    dataset, report = table_dataset(path, Request(target, inputs, task, Reading(sheet, encoding, header, decimal)))
+    _tell(report)
+    return dataset
+
+
+def open(source: PathLike) -> Experiment:
+    """The experiment that `nnsim train` starts from: for a .nnsim file, a table, a link or a built-in name."""
+    document, report = open_source(source)
+    _tell(report)
+    return document.experiment

@@ -1,0 +1,183 @@
+"""Where the table is among a file's first rows: titles above it, its header, a row of units, its width."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from nnsim.errors import NnsimError
+from nnsim.files.tables.cells import Row, quoted
+from nnsim.files.tables.numbers import is_nothing, written
+from nnsim.model.limits import Limit
+from nnsim.model.notation import counted
+
+# As in a spreadsheet. A table may have more columns than a network has inputs, as only some need be chosen.
+COLUMNS = Limit(16_384, "columns in a table")
+# The rows that are looked at.
+HEAD = 200
+_JUDGED_COLUMNS = 100
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|in .+|units?|[-%€$£]|°.?|[kcmµn]?(?:m[²³23]?|g|s|l|v|w|hz|pa)(?:/\w+)?|"
+    r"h|min|sec|deg|years?|days?|usd|eur|lbs?|ft|in|count|pcs",
+    re.IGNORECASE,
+)
+
+
+class Layout(NamedTuple):
+    names: list[str] | None  # None without a header
+    start: int  # the first row of data, among the rows looked at
+    width: int  # cells in a usual row
+    reach: int  # the cells after this many are only trailing separators
+    notes: tuple[str, ...] = ()
+
+
+def _reach(cells: list[str]) -> int:
+    return next((place for place in range(len(cells), 0, -1) if cells[place - 1].strip()), 0)
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith(("#", "//", "%"))
+
+
+def _value(cell: str) -> float | None:
+    return number.value if (number := written(cell)) else None
+
+
+class _Head:
+    """The first rows, and what their lower half says about the data."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self.rows = rows
+        lower = rows[len(rows) // 2 :]
+        widths = Counter(map(len, lower))
+        self.width = max(widths, key=lambda width: (widths[width], width))
+        self.usual = [row for row in lower if len(row) == self.width]
+        self.filled = sorted(map(_filled, self.usual))[len(self.usual) // 2]
+        self.places = [*range(min(self.width - 1, _JUDGED_COLUMNS)), self.width - 1]
+        self.numeric = [place for place in self.places if self._holds_numbers(place)]
+
+    def _holds_numbers(self, place: int) -> bool:
+        values = [_value(row[place]) for row in self.usual[-30:] if not is_nothing(row[place])]
+        return 2 * values.count(None) < len(values)
+
+    def _among_numbers(self, row: list[str]) -> list[float | None]:
+        return [_value(row[place]) for place in self.numeric if place < len(row) and not is_nothing(row[place])]
+
+    def _recurrences(self, index: int) -> list[bool]:
+        """For each column of categories, whether this row's value comes again below."""
+        row, below = self.rows[index], [row for row in self.rows[index + 1 :] if len(row) == self.width and row]
+        below = [other for other in below if other != row] or below
+        found = []
+        for place in self.places:
+            values = {other[place].strip() for other in below}
+            if place not in self.numeric and place < len(row) and row[place].strip() and len(values) < 0.7 * len(below):
+                found.append(row[place].strip() in values)
+        return found
+
+    def is_narrow(self, row: list[str]) -> bool:
+        """A title, a comment, or a detail such as the day of the export."""
+        if len(row) != self.width and _is_comment(row):
+            return True
+        has_text = any(_value(cell) is None and not is_nothing(cell) for cell in row[:_JUDGED_COLUMNS])
+        if len(row) < self.width:
+            return has_text and (_filled(row) <= max(1, self.filled // 2) or row[0].strip().endswith(":"))
+        first = next(place for place, cell in enumerate(row) if cell.strip())
+        fits = first not in self.numeric and _filled(row) > 1 and not row[first].strip().endswith(":")
+        few = _filled(row) < self.filled and _filled(row) <= max(1, self.filled // 2)
+        return has_text and few and not (fits and _filled(row) > 2)
+
+    def _is_numbered(self, index: int, values: list[float | None]) -> bool:
+        """Whether columns are named 0, 1, 2, or by years."""
+        numbers = [value for value in values if value is not None]
+        if len(numbers) < 2 or numbers[0] % 1 or any(b - a != 1 for a, b in pairwise(numbers)):
+            return False
+        below = [[v for v in self._among_numbers(row) if v is not None] for row in self.usual[-30:]]
+        if 1900 <= numbers[0] <= 2100:
+            return not any(1900 <= value <= 2100 for row in below for value in row)
+        fractions = sum(any(value % 1 for value in row) for row in below) > len(below) / 2
+        recurrences = self._recurrences(index)
+        return None in values or (not any(recurrences) if recurrences else fractions and len(numbers) > 2)
+
+    def is_data(self, index: int) -> bool:
+        values, recurrences = self._among_numbers(self.rows[index]), self._recurrences(index)
+        words = values.count(None)
+        if recurrences and all(recurrences):
+            return words <= 1 or 2 * words < len(values)
+        if not self.numeric:
+            return 2 * sum(recurrences) > len(recurrences)
+        if not values:
+            return any(recurrences) or all(map(is_nothing, self.rows[index]))
+        return 2 * words < len(values) and not self._is_numbered(index, values)
+
+
+def _header_among(rows: list[list[str]], candidates: list[int]) -> int:
+    """Group names above a header and units below it have gaps and repeats."""
+
+    def rank(index: int) -> tuple[bool, int, int]:
+        cells = [cell.strip() for cell in rows[index] if cell.strip()]
+        units = sum(bool(_UNIT.fullmatch(cell[:40])) for cell in cells)
+        return 2 * units <= len(cells) or index == candidates[0], len(set(cells)), index
+
+    return max(candidates, key=rank)
+
+
+def _heads(row: Row, data: Row) -> bool:
+    """A row of several names that touches the data is its header, however few names it has."""
+    line, cells = row
+    touches = line + 1 == data[0]
+    return touches and _filled(cells) > 1 and not _is_comment(cells) and all(_value(cell) is None for cell in cells)
+
+
+def _passed_over(rows: list[Row], where: str, word: str) -> list[str]:
+    if not rows:
+        return []
+    first = quoted(" ".join(cell.strip() for cell in rows[0][1] if cell.strip()))
+    return [f"Passed over {counted(len(rows), word)} {where}, starting with {first} in {word} {rows[0][0]:,}."]
+
+
+def _fitted_names(head: _Head, header: Row, word: str) -> list[str]:
+    line, names = header
+    reach, usual_reach = _reach(names), max(map(_reach, head.usual))
+    firsts = {row[0] for row in head.usual if _value(row[0]) is None or row[0].isdigit()}
+    # R writes no name above its row names.
+    if len(names) == head.width - 1 == usual_reach - 1 and len(firsts) == len(head.usual):
+        return ["", *names]
+    too_many = reach > head.width and not any(len(row) == len(names) and row is not names for row in head.rows)
+    if len(names) < usual_reach or too_many:
+        raise NnsimError(
+            f"The header in {word} {line:,} has {counted(reach, 'name')}, but the rows have "
+            f"{counted(head.width, 'cell')}. Give each column one name, and put quotes around any name or "
+            "number that has the separator in it."
+        )
+    return [names[0].removeprefix("# "), *names[1:]]
+
+
+def layout_of(rows: list[Row], header: bool | None, word: str) -> Layout:
+    """`rows` are the first that have something in them. `word` is "line" or "row"."""
+    cells = [row for _, row in rows]
+    COLUMNS.check(max(map(len, cells)))
+    head = _Head(cells)
+    wide = [index for index, row in enumerate(cells) if not head.is_narrow(row)] or [len(cells) - 1]
+    start = next((index for index in wide[:30] if head.is_data(index)), None)
+    if start is None or not head.numeric:
+        # Among text alone, only the first row can be told from the rest.
+        start = wide[0] if start == wide[0] else wide[0] + 1
+    above = [index for index in wide if index < start]
+    if header is False:
+        above, start = [], wide[0]
+    elif not above and header:
+        above, start = [start], start + 1
+    elif not above and start and _heads(rows[start - 1], rows[start]):
+        above = [start - 1]
+    reach = max(_reach(row) for row in cells[start:] + head.usual if len(row) == head.width)
+    if not above:
+        return Layout(None, start, head.width, reach, tuple(_passed_over(rows[:start], "above the table", word)))
+    index = _header_among(cells, above)
+    names = _fitted_names(head, rows[index], word)
+    notes = _passed_over(rows[:index], "above the header", word)
+    notes += _passed_over(rows[index + 1 : start], "between the header and the data", word)
+    return Layout(names, start, head.width, max(reach, _reach(names)), tuple(notes))

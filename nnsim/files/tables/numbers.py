@@ -1,0 +1,167 @@
+"""Numbers as people write them in tables: 1.5, 1,5, 1 234,5, $1,200, (300) or 12 kg."""
+
+import contextlib
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from nnsim.engine.names import Flags, Floats
+from nnsim.files.tables.cells import BETWEEN, EXACT, Cells
+from nnsim.model.limits import LARGEST_VALUE
+
+_NOTHING = frozenset(
+    ("", "?", "-", "--", "---", "–", "—", ".", "..", "...", "na", "n/a", "n.a.", "<na>", "nan", "null", "none", "nil")
+) | {"missing", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+# Not NFKC, which would turn 10² into 102.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
+    ord(odd): plain
+    for odds, plain in (("−–‐‑", "-"), ("\xa0\u202f\u2009", " "), ("’", "'"), ("\u200b\u200e\u200f\ufeff", ""))
+    for odd in odds
+}
+_WRITTEN = re.compile(
+    r"(?P<sign>[+-]?) ?(?P<money>(?:[A-Z]{0,2}\$|[€£¥₹₩₽]|(?:USD|EUR|GBP|CHF|JPY|INR) ))? ?(?P<late>[+-]?)"
+    r"(?P<body>[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*+)(?P<power>[eE][+-]?\d+)?"
+    r" ?(?P<unit>(?:[^\W\d_]|[%‰°℃℉€$£¥₹₩₽㎡])(?:[^\W\d_]|[/·.]|(?<=m)[23]){0,11})?"
+)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?P<by>[., '])(?:\d\d(?P=by))*\d{3}(?:(?P=by)\d{3})*(?:(?!(?P=by))[.,]\d*)?")
+_SIMPLE = re.compile(r"\d*[.,]?\d*")
+_TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_OTHER = {".": ",", ",": "."}
+
+
+class Written(NamedTuple):
+    """What a cell says by itself."""
+
+    value: float  # where it can be read in two ways, with the mark as the decimal mark
+    unit: str
+    mark: str  # the decimal mark that it shows or implies, if any
+    two_ways: bool  # like 1,234
+
+
+class Notation(NamedTuple):
+    """How a column writes its numbers."""
+
+    decimal: str | None = None  # None where nothing settles it
+    unit: str = ""
+
+
+class Numbers(NamedTuple):
+    values: Floats  # NaN where there is none
+    stray: Flags  # neither a number nor missing
+    two_ways: tuple[int, str] | None  # the row and the text of the first like 1,234 that is not plainly a decimal
+
+
+def is_nothing(cell: str) -> bool:
+    """Whether a cell among numbers says that its number is missing."""
+    return cell.strip().lower() in _NOTHING
+
+
+def written(cell: str) -> Written | None:
+    """None unless the cell holds a number."""
+    if cell.startswith(EXACT):
+        with contextlib.suppress(ValueError):
+            return Written(float(cell), "", "", False)
+    text = (cell if cell.isascii() else cell.translate(_PLAIN)).strip().removeprefix("'")
+    if text.startswith('="') and text.endswith('"'):
+        text = text[2:-1]
+    elif text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    if len(text) > 400 or not (parts := _WRITTEN.fullmatch(text)):
+        return None
+    sign, money, late, body, power, unit = parts.groups("")
+    two_ways = not power and bool(_TWO_WAYS.fullmatch(body))
+    if _SIMPLE.fullmatch(body):
+        mark = "," if "," in body else "." if "." in body else ""
+    elif grouped := _GROUPED.fullmatch(body):
+        body = body.replace(grouped["by"], "")
+        mark = "," if "," in body else "." if "." in body else _OTHER.get(grouped["by"], "")
+    else:
+        return None
+    if sign and late:
+        return None
+    return Written(float(sign + late + body.replace(",", ".") + power), money.strip() + unit, mark, two_ways)
+
+
+def is_number(cell: str) -> bool:
+    return written(cell) is not None
+
+
+def usual_unit(sample: Iterable[str]) -> tuple[str, float]:
+    """The commonest unit, which may be none, and the share of the values that are numbers with it."""
+    present = [written(cell) for cell in sample if not is_nothing(cell)]
+    units = Counter(number.unit for number in present if number)
+    if not units:
+        return "", 0.0
+    unit, count = units.most_common(1)[0]
+    return unit, count / len(present)
+
+
+def decimal_marks(cells: Cells) -> set[str]:
+    """The decimal marks that the column shows beyond doubt."""
+    marks = set()
+    for mark in _OTHER:
+        for chunk in islice((chunk for chunk in cells.chunks if mark in chunk), 4):
+            numbers = (written(cell) for cell in chunk.split(BETWEEN) if mark in cell and cell[0] != EXACT)
+            if shown := next((number.mark for number in numbers if number and not number.two_ways), ""):
+                marks.add(shown)
+                break
+    return marks
+
+
+def _plainly(chunk: str, notation: Notation) -> str | None:
+    """The chunk written so that `float` reads it rightly wherever it reads it at all, if that is quickly done."""
+    if notation.unit or "_" in chunk:
+        return None
+    if notation.decimal == ",":
+        return None if "." in chunk else chunk.replace(",", ".")
+    return chunk if notation.decimal == "." or "." not in chunk else None
+
+
+def read_numbers(cells: Cells, notation: Notation, step: Callable[[], None] = lambda: None) -> Numbers:
+    """`step` is called after each chunk."""
+    parts: list[Floats] = []
+    doubtful: list[str] = []
+    first_doubt = None
+
+    # Infinity stands for a stray value until the end, as no usable number is that large.
+    def careful(cell: str) -> float:
+        if not (number := written(cell)):
+            return math.nan if is_nothing(cell) else math.inf
+        if number.unit != notation.unit and (number.value or number.unit):
+            return math.inf
+        if not number.two_ways or number.mark == notation.decimal:
+            return number.value
+        doubtful.append(cell)
+        return float(round(number.value * 1000)) if notation.decimal else number.value
+
+    def quick(plain: str, cell: str) -> float:
+        try:
+            return float(plain)
+        except ValueError:
+            return careful(cell)
+
+    for chunk in cells.chunks:
+        if (plain := _plainly(chunk, notation)) is None:
+            texts = chunk.split(BETWEEN)
+            known = {cell: careful(cell) for cell in dict.fromkeys(texts)}
+            values = np.fromiter(map(known.__getitem__, texts), float, len(texts))
+        else:
+            texts = plain.split(BETWEEN)
+            try:
+                values = np.fromiter(map(float, texts), float, len(texts))
+            except ValueError:
+                values = np.fromiter(map(quick, texts, chunk.split(BETWEEN)), float, len(texts))
+        if doubtful and not first_doubt:
+            first_doubt = sum(map(len, parts)) + chunk.split(BETWEEN).index(doubtful[0]), doubtful[0]
+        doubtful.clear()
+        parts.append(values)
+        step()
+    values = np.concatenate(parts)
+    stray = np.abs(values) > LARGEST_VALUE
+    values[stray] = np.nan
+    return Numbers(values, stray, first_doubt)

@@ -1,0 +1,103 @@
+"""The network and the settings that a command asks for, on new data or in an experiment that exists."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nnsim.errors import NnsimError
+from nnsim.model.choices import ACTIVATIONS
+from nnsim.model.dataset import Dataset
+from nnsim.model.edits.data import regenerate, set_standardise, set_test_share
+from nnsim.model.edits.layers import insert_layer, remove_layer, resize_layer, set_activation
+from nnsim.model.edits.settings import configure
+from nnsim.model.edits.weights import new_weights
+from nnsim.model.experiment import Experiment
+from nnsim.model.generators import GENERATORS
+from nnsim.model.network import check_shape
+from nnsim.model.presets import experiment_for
+from nnsim.model.settings import Settings
+from nnsim.model.value import one_of
+
+USUAL_HIDDEN = (8, 8)
+
+
+def _reshaped(experiment: Experiment, hidden: tuple[int, ...]) -> Experiment:
+    check_shape((1, *hidden, 1))
+    while experiment.network.depth - 1 > len(hidden):
+        experiment = remove_layer(experiment, experiment.network.depth - 2)
+    if hidden and experiment.network.depth == 1:
+        experiment = insert_layer(experiment, 0)
+    while experiment.network.depth - 1 < len(hidden):
+        experiment = insert_layer(experiment, experiment.network.depth - 1)
+    for layer, size in enumerate(hidden):
+        experiment = resize_layer(experiment, layer, size)
+    return experiment
+
+
+def _reseeded(experiment: Experiment, seed: int) -> Experiment:
+    """With the points and the split that the seed gives."""
+    experiment = configure(experiment, seed=seed)
+    dataset = experiment.dataset
+    if dataset.recipe and GENERATORS[dataset.recipe.name].count:
+        # Regenerating moves on to the next seed.
+        before = replace(dataset.recipe, seed=(seed - 1) % 2**62)
+        return regenerate(experiment.changed(dataset=dataset.changed(recipe=before)))
+    return set_test_share(experiment, experiment.settings.test_fraction)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Whatever is None keeps its default, or the value that the experiment has."""
+
+    hidden: tuple[int, ...] | None = None
+    activation: str | None = None  # of the hidden layers
+    optimizer: str | None = None
+    learning_rate: float | None = None
+    batch_size: int | None = None
+    test_fraction: float | None = None
+    seed: int | None = None
+
+    def _given(self, *names: str) -> dict[str, Any]:
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
+
+    def settings(self) -> Settings:
+        return Settings(**self._given("optimizer", "learning_rate", "batch_size", "test_fraction", "seed"))
+
+    def _check(self, dataset: Dataset, hidden: tuple[int, ...]) -> None:
+        if self.activation is not None:
+            one_of(self.activation, [name for name in ACTIVATIONS if name != "softmax"], "hidden activation")
+            if not hidden:
+                raise NnsimError("The activation is that of the hidden layers, and this network has none.")
+        if self.test_fraction and dataset.is_truth_table:
+            raise NnsimError("A truth table has no test rows, so its test fraction can only be 0.")
+
+    def new_experiment(self, dataset: Dataset, standardise: bool) -> Experiment:
+        hidden = USUAL_HIDDEN if self.hidden is None else self.hidden
+        self._check(dataset, hidden)
+        return experiment_for(dataset, hidden, self.activation or "tanh", self.settings(), standardise)
+
+    def applied(self, experiment: Experiment) -> tuple[Experiment, list[str]]:
+        """The edited experiment, and what to tell the user. Another shape, or a seed, starts it afresh."""
+        before, old_hidden = experiment, tuple(experiment.network.sizes[1:-1])
+        hidden = old_hidden if self.hidden is None else self.hidden
+        self.settings()
+        self._check(experiment.dataset, hidden)
+        experiment = configure(experiment, **self._given("optimizer", "learning_rate", "batch_size"))
+        if hidden != old_hidden:
+            experiment = _reshaped(experiment, hidden)
+        if self.activation is not None:
+            experiment = set_activation(experiment, None, self.activation)
+        if self.test_fraction is not None and self.test_fraction != experiment.settings.test_fraction:
+            experiment = set_test_share(experiment, self.test_fraction)
+        if self.seed is not None:
+            experiment = _reseeded(experiment, self.seed)
+        resplit, trained = experiment.dataset is not before.dataset, bool(before.progress.updates)
+        afresh = hidden != old_hidden or self.seed is not None
+        if afresh:
+            experiment = new_weights(experiment, seed=experiment.settings.seed)
+        if resplit and (afresh or not trained) and experiment.encoding.input_scale:
+            experiment = set_standardise(experiment, True)
+        if trained and afresh:
+            return experiment, [f"Started again from new weights, in place of those from epoch {before.epoch:,}."]
+        if trained and resplit:
+            return experiment, ["The rows are split anew, so the network has already learnt from some test rows."]
+        return experiment, []
