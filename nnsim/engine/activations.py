@@ -2,7 +2,7 @@
 
 import math
 
-from nnsim.engine.compiler import compiled, flat, inlined
+from nnsim.engine.compiler import compiled, flat, inlined, matrix
 from nnsim.engine.elementary import SINE_RANGE, exponentials, log1p, sine_and_cosine
 from nnsim.engine.names import LEAK, TIE, Activation, Floats
 
@@ -67,24 +67,25 @@ def gelu(a: float) -> tuple[float, float]:
 
 
 @inlined
-def softmax(a: Floats, y: Floats) -> None:
+def softmax(a: Floats, y: Floats, scratch: Floats) -> None:
     """eᵃ / Σeᵃ down each column. Subtracting the column's largest a changes nothing and avoids overflow."""
     neurons, samples = a.shape
-    for s in range(samples):
-        largest = a[0, s]
-        for j in range(1, neurons):
-            largest = a[j, s] if a[j, s] > largest else largest
-        for j in range(neurons):
-            y[j, s] = a[j, s] - largest
+    largest = total = matrix(scratch, 0, 1, samples)
+    for j in range(neurons):
+        for s in range(samples):
+            largest[0, s] = a[j, s] if j == 0 or a[j, s] > largest[0, s] else largest[0, s]
+    for j in range(neurons):
+        for s in range(samples):
+            y[j, s] = a[j, s] - largest[0, s]
     values = flat(y)
     for k in range(values.size):
         values[k] = exponentials(values[k])[0]
-    for s in range(samples):
-        total = 0.0
-        for j in range(neurons):
-            total += y[j, s]
-        for j in range(neurons):
-            y[j, s] /= total
+    for j in range(neurons):
+        for s in range(samples):
+            total[0, s] = y[j, s] + (total[0, s] if j else 0.0)
+    for j in range(neurons):
+        for s in range(samples):
+            y[j, s] /= total[0, s]
 
 
 @compiled
@@ -131,6 +132,6 @@ def activate(kind: int, sums: Floats, outputs: Floats, slopes: Floats) -> None:
             if abs(a[k]) > SINE_RANGE:
                 y[k], slope[k] = math.sin(a[k]), math.cos(a[k])
     else:
-        softmax(sums, outputs)
+        softmax(sums, outputs, slopes)
         for k in range(a.size):
             slope[k] = y[k] * (1.0 - y[k])  # ∂yⱼ/∂aⱼ only; the losses add the terms between neurons

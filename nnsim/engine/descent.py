@@ -6,7 +6,7 @@ Nothing here checks a shape or a bound. `machine` does that before each call.
 from nnsim.engine.chance import arrange, mix
 from nnsim.engine.compiler import compiled, inlined, kernel, matrix
 from nnsim.engine.losses import decide, total_loss
-from nnsim.engine.names import Clock, Floats, Integers, Net, Rows, Rule, Watch
+from nnsim.engine.names import AT_GOAL, AT_MISTAKE, Clock, Floats, Integers, Net, Rows, Rule, Watch
 from nnsim.engine.optimizers import update
 from nnsim.engine.propagation import backward, forward, gather, signal
 
@@ -15,11 +15,11 @@ from nnsim.engine.propagation import backward, forward, gather, signal
 def judge(net: Net, rows: Rows, loss: int, start: int, samples: int, nothing: Integers) -> tuple[float, int]:
     """Pass one chunk of rows forward. Returns its summed loss and its mistakes, or 0 without targets."""
     last = net.sizes.size - 1
-    gather(rows.x, nothing, start, samples, net.y)
+    gather(rows.x, nothing, start, samples, net.y, net.spare)
     forward(net, samples, 0.0, start)
     if not len(rows.t):
         return 0.0, 0
-    gather(rows.t, nothing, start, samples, net.t)
+    gather(rows.t, nothing, start, samples, net.t, net.spare)
     a, y = signal(net, net.a, last, samples), signal(net, net.y, last, samples)
     mistakes = 0
     for s in range(samples if rows.labels.size else 0):
@@ -60,7 +60,7 @@ def survey(net: Net, rows: Rows, loss: int, sums: Floats, outputs: Floats, choic
 def is_logged(epoch: int, sparseness: int) -> bool:
     """The log thins out as a run grows, to at most 64 entries for each doubling of the epoch."""
     stride = 1
-    while stride * 128 <= epoch or (stride < sparseness and stride * 4 <= epoch):
+    while stride <= epoch // 128 or (stride < sparseness and stride <= epoch // 4):
         stride *= 2
     return epoch % stride == 0
 
@@ -85,7 +85,7 @@ def end_epoch(net: Net, rows: Rows, loss: int, watch: Watch, clock: Integers) ->
             entry[0, column + 1] += mistakes
     clock[Clock.logged.value] += logged
     if 0.0 <= entry[0, 1] / len(rows.x) <= watch.stop_loss or entry[0, 2] <= watch.stop_mistakes:
-        clock[Clock.stopped.value] = 1
+        clock[Clock.stopped.value] = clock[Clock.stopped.value] or AT_GOAL
 
 
 @kernel
@@ -119,14 +119,14 @@ def descend(
             if clock[Clock.cancelled.value]:
                 return
             samples = min(net.chunk, end - start)
-            gather(rows.x, order, start, samples, net.y)
-            gather(rows.t, order, start, samples, net.t)
+            gather(rows.x, order, start, samples, net.y, net.spare)
+            gather(rows.t, order, start, samples, net.t, net.spare)
             key = mix(mix(~rule.seed, clock[Clock.updates.value]), start) if rule.dropout else start
             forward(net, samples, rule.dropout, key)
             for s in range(samples if until_mistake else 0):
                 a, y = signal(net, net.a, last, samples), signal(net, net.y, last, samples)
                 if decide(net.activations[last], a, y, s) != rows.labels[order[start + s]]:
-                    clock[Clock.stopped.value] = 1
+                    clock[Clock.stopped.value] = AT_MISTAKE
             backward(net, samples, rule.loss)
             if end - position > net.chunk:
                 for k in range(carried.size):

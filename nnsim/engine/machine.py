@@ -5,8 +5,7 @@ A `Machine` belongs to one thread at a time, except for `cancel`.
 
 import functools
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,14 +17,9 @@ from nnsim.errors import Cancelled
 
 # Rows pass through in chunks of this many, so that memory does not grow with the batch.
 CHUNK = 128
-# BLAS starts threads of its own only for layers with more weights than this.
-_THREADED_FROM = 500
 _NO_LABELS = np.empty(0, np.int64)
 
 _loaded = threading.Event()
-_blas_lock = threading.Lock()
-_blas_users = 0
-_blas_limit: Any = None
 
 
 class Survey(NamedTuple):
@@ -49,50 +43,37 @@ def load() -> None:
         zero = np.zeros((1, 1))
         machine.survey(zero)
         machine.gradient(zero, zero, 0)
-        _blas_controller()
         _loaded.set()
-
-
-@functools.cache
-def _blas_controller() -> Any:
-    import scipy.linalg.cython_blas  # noqa: F401  (the controller sees only libraries that are loaded)
-    import threadpoolctl
-
-    return threadpoolctl.ThreadpoolController()
-
-
-@contextmanager
-def _one_blas_thread(needed: bool) -> Iterator[None]:
-    """More threads would fight the window for cores, and change the last digits from machine to machine."""
-    global _blas_users, _blas_limit
-    if not needed:
-        yield
-        return
-    with _blas_lock:
-        if not _blas_users:
-            _blas_limit = _blas_controller().limit(limits=1, user_api="blas")
-        _blas_users += 1
-    try:
-        yield
-    finally:
-        with _blas_lock:
-            _blas_users -= 1
-            if not _blas_users:
-                _blas_limit.restore_original_limits()
 
 
 def _read_only(values: NDArray[Any], dtype: type) -> NDArray[Any]:
     """numba compiles anew for each combination of type, layout and write flag, so it gets just one."""
+    flags = values.flags
+    if values.dtype == dtype and flags.c_contiguous and flags.aligned and not flags.writeable:
+        return values
     view: NDArray[Any] = np.require(values, dtype, ["C", "A"]).view()
     view.flags.writeable = False
     return view
 
 
-def _aligned(rows: int, length: int) -> Floats:
-    """A buffer that starts on a cache line, where vector loads are fastest."""
-    spare = np.empty(rows * length + 8)
-    start = -spare.ctypes.data % 64 // 8
-    return spare[start : start + rows * length].reshape(rows, length)
+def _is_buffer(values: Floats) -> bool:
+    return values.dtype == np.float64 and values.flags.carray
+
+
+def _in_usual_types(rule: Rule) -> Rule:
+    """A rate of 1 in place of 1.0 would cost a compile."""
+    loss, optimizer, batch, seed = map(int, (rule.loss, rule.optimizer, rule.batch, rule.seed))
+    rate, l1, l2, dropout = map(float, (rule.rate, rule.l1, rule.l2, rule.dropout))
+    free, penalised = _read_only(rule.free, np.float64), _read_only(rule.penalised, np.float64)
+    return Rule(loss, optimizer, rate, batch, l1, l2, dropout, bool(rule.shuffle), seed % 2**63, free, penalised)
+
+
+def _aligned(count: int, length: int) -> Floats:
+    """Buffers that each start on a cache line, where vector loads are fastest."""
+    pitch = length + -length % 8 + 8  # one line more, or buffers of a round size would compete for the same cache slots
+    memory = np.empty(count * pitch + 8)
+    start = -memory.ctypes.data % 64 // 8
+    return memory[start : start + count * pitch].reshape(count, pitch)[:, :length]
 
 
 @functools.lru_cache(maxsize=64)
@@ -115,11 +96,10 @@ class Machine:
             raise ValueError("The parameters do not fit the layers")
         self.parameters, gradient, self._carried = _aligned(3, parameters.size)
         self.parameters[:] = parameters
-        a, y, slope, delta, t = _aligned(5, int(first_neuron[-1]) * CHUNK)
+        a, y, slope, delta, t, spare = _aligned(6, int(first_neuron[-1]) * CHUNK)
         self._net = Net(
-            widths, kinds, first_parameter, first_neuron, self.parameters, gradient, a, y, slope, delta, t, CHUNK
+            widths, kinds, first_parameter, first_neuron, self.parameters, gradient, a, y, slope, delta, t, spare, CHUNK
         )
-        self._wide = bool(np.diff(first_parameter).max() > _THREADED_FROM)
         self.clock = np.zeros(len(Clock), np.int64)
         self.order = _NO_LABELS  # the rows in the order of the epoch that made the last update
         enlist(self)
@@ -136,8 +116,7 @@ class Machine:
         rows = self._checked(Rows(x, np.empty((0, sizes[-1])) if t is None else t, _NO_LABELS))
         kept = int(sizes[1:][::-1][:layers].sum())
         sums, outputs, choices = (np.empty((kept, len(x))), np.empty((kept, len(x))), np.empty(len(x), np.int64))
-        with _one_blas_thread(self._wide):
-            total = survey(self._net, rows, int(loss), sums, outputs, choices, self.clock)
+        total = survey(self._net, rows, int(loss), sums, outputs, choices, self.clock)
         self._raise_if_cancelled()
         return Survey(sums, outputs, choices, total)
 
@@ -150,8 +129,10 @@ class Machine:
         """
         from nnsim.engine.descent import descend
 
-        rows, count = self._checked(rows), self.parameters.size
-        watch = watch._replace(test=self._checked(watch.test))
+        rows, rule, count = self._checked(rows), _in_usual_types(rule), self.parameters.size
+        stops = float(watch.stop_loss), float(watch.stop_mistakes)
+        watch = Watch(self._checked(watch.test), watch.log, int(watch.sparseness), *stops)
+        updates, until_mistake = min(int(updates), 2**62), bool(until_mistake)
         if (
             not 0 <= self.clock[Clock.position] < len(rows.t)
             or not 1 <= rule.batch <= len(rows.t)
@@ -159,6 +140,8 @@ class Machine:
             or not rule.free.shape == rule.penalised.shape == (count,)
             or watch.log.shape[1:] != (5,)
             or not len(watch.log)
+            or not (_is_buffer(moments) and _is_buffer(watch.log))
+            or updates < 0
             or (until_mistake and not rows.labels.size)
         ):
             raise ValueError("The training state does not fit the network and its rows")
@@ -166,10 +149,7 @@ class Machine:
             self.order = np.zeros(len(rows.x), np.int64)
             self.clock[Clock.ordered_epoch] = -1
         self.clock[Clock.stopped] = self.clock[Clock.logged] = 0
-        with _one_blas_thread(self._wide):
-            descend(
-                self._net, rows, rule, watch, moments, self.order, self._carried, self.clock, updates, until_mistake
-            )
+        descend(self._net, rows, rule, watch, moments, self.order, self._carried, self.clock, updates, until_mistake)
         self._raise_if_cancelled()
         return watch.log[: self.clock[Clock.logged]]
 

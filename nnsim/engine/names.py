@@ -14,6 +14,7 @@ Flags = NDArray[np.bool_]
 TIE = 1e-12
 LEAK = 0.01
 MOMENTUM = 0.9
+AT_MISTAKE, AT_GOAL = 1, 2
 
 
 class Activation(IntEnum):
@@ -63,6 +64,7 @@ class Net(NamedTuple):
     slope: Floats  # φ′(a)
     delta: Floats  # ∂loss/∂a
     t: Floats  # targets, for the last layer only
+    spare: Floats  # scratch space
     chunk: int
 
 
@@ -108,6 +110,6 @@ class Clock(IntEnum):
     updates = 2
     optimizer_steps = 3  # updates since the optimizer's state was cleared
     ordered_epoch = 4  # the epoch whose order the order buffer holds
-    stopped = 5  # 1 if the call ended at a mistake that it looked for, or on a stop condition
+    stopped = 5  # why the call ended early: AT_MISTAKE, AT_GOAL, or 0
     logged = 6  # entries that the call wrote to the log
     cancelled = 7  # set from another thread to end the call

@@ -8,7 +8,7 @@ from nnsim.engine.names import MOMENTUM, Floats, Optimizer, Rule
 
 @inlined
 def settle(value: float) -> float:
-    """Round a dying average to 0. It would end as a subnormal number, which processors handle slowly."""
+    """Round a dying average or weight to 0. It would end as a subnormal number, which processors handle slowly."""
     return 0.0 if abs(value) < 1e-280 else value
 
 
@@ -51,7 +51,7 @@ def update(rule: Rule, parameters: Floats, g: Floats, samples: int, moments: Flo
             g[k] = mean[k] * mean_factor / (math.sqrt(square[k] * square_factor) + 1e-8)
 
     for k in range(count):
-        parameters[k] -= rate * g[k] if free[k] else 0.0
+        parameters[k] = settle(parameters[k] - rate * g[k]) if free[k] else parameters[k]
 
     if rule.l1 > 0.0:
         for k in range(count):

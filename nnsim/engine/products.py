@@ -1,77 +1,83 @@
 """The three matrix products of a layer. W is (inputs, neurons); signals are (neurons, samples).
 
-Small layers use plain loops, because a call to BLAS costs more than their arithmetic.
+`multiply` works on several columns at once. So where a result has one column, it is computed another way round.
 """
 
-import numpy as np
-
-from nnsim.engine.compiler import counting, inlined, summing
+from nnsim.engine import tiles
+from nnsim.engine.compiler import compiled, everywhere, inlined, matrix, transposed, upright
 from nnsim.engine.names import Floats
-
-BLAS_FROM = 1500  # multiplications in one product
-
-
-@counting
-def _blas(left: Floats, right: Floats, out: Floats) -> None:
-    np.dot(left, right, out)
+from nnsim.engine.tiles import LANES, TALL, WIDE
 
 
 @inlined
 def weighted_sums(w: Floats, b: Floats, y: Floats, a: Floats) -> None:
     """A = WᵀY + B"""
-    inputs, neurons = w.shape
-    samples = y.shape[1]
-    if w.size * samples >= BLAS_FROM:
-        _blas(w.T, y, a)
+    neurons, samples = a.shape
+    if samples > 1:
+        multiply(upright(b), transposed(w), y, a)
+    else:
+        multiply(everywhere(0.0), transposed(y), w, matrix(a, 0, 1, neurons))
         for j in range(neurons):
-            bias = b[0, j]
-            for s in range(samples):
-                a[j, s] += bias
-        return
-    for j in range(neurons):
-        bias = b[0, j]
-        for s in range(samples):
-            a[j, s] = bias
-        for i in range(inputs):
-            weight = w[i, j]
-            for s in range(samples):
-                a[j, s] += weight * y[i, s]
+            a[j, 0] += b[0, j]
 
 
 @inlined
 def pass_back(w: Floats, delta: Floats, blame: Floats) -> None:
     """∂loss/∂Y of the layer before = WΔ"""
-    inputs, neurons = w.shape
-    samples = delta.shape[1]
-    if w.size * samples >= BLAS_FROM:
-        _blas(w, delta, blame)
-        return
-    for i in range(inputs):
-        weight = w[i, 0]
-        for s in range(samples):
-            blame[i, s] = weight * delta[0, s]
-        for j in range(1, neurons):
-            weight = w[i, j]
-            for s in range(samples):
-                blame[i, s] += weight * delta[j, s]
+    inputs, samples = blame.shape
+    if samples > 1:
+        multiply(everywhere(0.0), upright(w), delta, blame)
+    else:
+        for i in range(inputs):
+            blame[i, 0] = tiles.dot(w, i, delta)
 
 
-@summing
-def layer_gradient(y: Floats, delta: Floats, of_w: Floats, of_b: Floats) -> None:
+@inlined
+def layer_gradient(y: Floats, delta: Floats, of_w: Floats, of_b: Floats, spare: Floats) -> None:
     """∂loss/∂W = YΔᵀ and ∂loss/∂B = ΣΔ, summed over the samples."""
-    inputs, neurons = of_w.shape
-    samples = delta.shape[1]
-    for j in range(neurons):
-        total = 0.0
-        for s in range(samples):
-            total += delta[j, s]
-        of_b[0, j] = total
-    if of_w.size * samples >= BLAS_FROM:
-        _blas(y, delta.T, of_w)
-        return
-    for i in range(inputs):
-        for j in range(neurons):
-            total = 0.0
-            for s in range(samples):
-                total += y[i, s] * delta[j, s]
-            of_w[i, j] = total
+    neurons, samples = delta.shape
+    if neurons == 1 or samples == 1:
+        delta_transposed = matrix(delta, 0, samples, neurons)
+    else:
+        delta_transposed = matrix(spare, 0, samples, neurons)
+        transpose(delta, delta_transposed)
+    multiply(everywhere(0.0), everywhere(1.0), delta_transposed, of_b)
+    if neurons > 1 or samples == 1:
+        multiply(everywhere(0.0), upright(y), delta_transposed, of_w)
+    else:
+        for i in range(len(y)):
+            of_w[i, 0] = tiles.dot(y, i, delta)
+
+
+@compiled
+def multiply(start: Floats, left: Floats, right: Floats, out: Floats) -> None:
+    """out[r, c] = start[0, r] + Σ left[r, k] · right[k, c], tile by tile."""
+    rows, columns = out.shape
+    column = 0
+    while column < columns:
+        room = columns - column
+        row = 0
+        while row + TALL <= rows:
+            if room >= WIDE:
+                tiles.tall_wide(start, left, right, out, row, column)
+            elif room > LANES:
+                tiles.tall_medium(start, left, right, out, row, column)
+            else:
+                tiles.tall_narrow(start, left, right, out, row, column)
+            row += TALL
+        while row < rows:
+            if room >= WIDE:
+                tiles.low_wide(start, left, right, out, row, column)
+            elif room > LANES:
+                tiles.low_medium(start, left, right, out, row, column)
+            else:
+                tiles.low_narrow(start, left, right, out, row, column)
+            row += 1
+        column += WIDE if room >= WIDE else 2 * LANES
+
+
+@compiled
+def transpose(values: Floats, out: Floats) -> None:
+    for row in range(0, values.shape[0], LANES):
+        for column in range(0, values.shape[1], LANES):
+            tiles.turn(values, out, row, column)

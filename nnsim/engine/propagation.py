@@ -5,7 +5,7 @@ from nnsim.engine.chance import mix, uniform
 from nnsim.engine.compiler import compiled, flat, inlined, matrix, viewing
 from nnsim.engine.losses import output_delta
 from nnsim.engine.names import Floats, Integers, Net
-from nnsim.engine.products import layer_gradient, pass_back, weighted_sums
+from nnsim.engine.products import layer_gradient, pass_back, transpose, weighted_sums
 
 
 @viewing
@@ -21,14 +21,21 @@ def weights_and_biases(net: Net, vector: Floats, layer: int) -> tuple[Floats, Fl
     return matrix(vector, start, inputs, neurons), matrix(vector, start + inputs * neurons, 1, neurons)
 
 
-@inlined
-def gather(table: Floats, order: Integers, start: int, samples: int, buffer: Floats) -> None:
+@compiled
+def gather(table: Floats, order: Integers, start: int, samples: int, buffer: Floats, spare: Floats) -> None:
     """Copy rows of a table to the head of a buffer, as columns. An empty order means 0, 1, 2, …"""
-    columns = matrix(buffer, 0, table.shape[1], samples)
+    width = table.shape[1]
+    rows, columns = matrix(spare, 0, samples, width), matrix(buffer, 0, width, samples)
+    if width < 16:
+        for i in range(width):
+            for s in range(samples):
+                columns[i, s] = table[order[start + s] if order.size else start + s, i]
+        return
     for s in range(samples):
         row = order[start + s] if order.size else start + s
-        for i in range(table.shape[1]):
-            columns[i, s] = table[row, i]
+        for i in range(width):
+            rows[s, i] = table[row, i]
+    transpose(rows, columns)
 
 
 @inlined
@@ -65,7 +72,7 @@ def backward(net: Net, samples: int, loss: int) -> None:
     for layer in range(last, 0, -1):
         delta = signal(net, net.delta, layer, samples)
         of_w, of_b = weights_and_biases(net, net.gradient, layer)
-        layer_gradient(signal(net, net.y, layer - 1, samples), delta, of_w, of_b)
+        layer_gradient(signal(net, net.y, layer - 1, samples), delta, of_w, of_b, net.spare)
         if layer > 1:
             earlier = signal(net, net.delta, layer - 1, samples)
             pass_back(weights_and_biases(net, net.parameters, layer)[0], delta, earlier)

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from nnsim.engine.names import Clock, Floats, Integers, Optimizer, Rule, Watch
+from nnsim.engine.names import AT_MISTAKE, Clock, Floats, Integers, Optimizer, Rule, Watch
 from nnsim.errors import NnsimError
 from nnsim.model.evaluation import assess, records, require_experiment
 from nnsim.model.experiment import Experiment
@@ -104,8 +104,9 @@ class Run:
 
     def updates_until(self, epoch: int) -> int:
         """How many more updates end that epoch."""
-        done = -(-int(self._clock[Clock.position]) // self._rule.batch)
-        return (epoch - int(self._clock[Clock.epoch])) * self._start.updates_per_epoch - done
+        left = self._start.dataset.train_count - int(self._clock[Clock.position])
+        whole_passes = epoch - int(self._clock[Clock.epoch]) - 1
+        return whole_passes * self._start.updates_per_epoch + -(-left // self._start.settings.batch_size)
 
     def cancel(self) -> None:
         self._machine.cancel()
@@ -122,7 +123,7 @@ class Run:
             self._back_to_finite(before, self.updates - int(before[2][Clock.updates]))
             return Stop.diverged
         if self._clock[Clock.stopped]:
-            return Stop.mistake if until_mistake else Stop.goal
+            return Stop.mistake if self._clock[Clock.stopped] == AT_MISTAKE else Stop.goal
         if self._stop_epoch is not None and self._clock[Clock.epoch] >= self._stop_epoch:
             self._stop_epoch = None
             return Stop.epoch
