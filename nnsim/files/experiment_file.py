@@ -1,8 +1,11 @@
 """The .nnsim file: a zip of one versioned JSON document and its arrays as .npy. Nothing is pickled."""
 
+import errno
+import math
+import re
+import struct
 import zipfile
 import zlib
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -11,7 +14,7 @@ from numpy.typing import NDArray
 
 from nnsim.errors import NnsimError
 from nnsim.files import schema
-from nnsim.files.atomic import PathLike, replacing
+from nnsim.files.atomic import PathLike, checked_path, replacing
 from nnsim.files.document import Document, Work
 from nnsim.files.restoring import restored_experiment, restored_view
 from nnsim.files.storing import experiment_section, view_section
@@ -22,9 +25,14 @@ from nnsim.model.experiment import Experiment
 SUFFIX = ".nnsim"
 VERSION = 1
 _CONTENTS = "experiment.json"
-_LARGEST_CONTENTS = 50_000_000
+_CONTENTS_BYTES = limits.Limit(50_000_000, "bytes of names and text in a file")
 # Compressing more than this would make Save slow, and measurements hardly shrink anyway.
 _COMPRESS_UP_TO = 1_000_000
+_NPY_HEADER = re.compile(
+    rb"\x93NUMPY\x01\x00..\{'descr': '(?P<type>[<>|](b1|[iu][1248]|f[48]))', "
+    rb"'fortran_order': (?P<fortran>True|False), 'shape': \((?P<shape>[\d, ]{0,60})\), \} *\n",
+    re.DOTALL,
+)
 
 
 class _Header(msgspec.Struct):
@@ -76,7 +84,7 @@ def write_document(document: Document, path: PathLike) -> None:
         text = msgspec.json.format(msgspec.json.encode(contents))
     except UnicodeError:
         raise NnsimError("A name in the experiment is not valid text, so it cannot be saved.") from None
-    limits.Limit(_LARGEST_CONTENTS, "bytes of names and text in a file").check(len(text))
+    _CONTENTS_BYTES.check(len(text))
     size = len(text) + sum(values.nbytes + 256 for _, values in arrays.values())
     limits.FILE_BYTES.check(size)
     compression = zipfile.ZIP_DEFLATED if size < _COMPRESS_UP_TO else zipfile.ZIP_STORED
@@ -87,11 +95,31 @@ def write_document(document: Document, path: PathLike) -> None:
                 np.save(member, values, allow_pickle=False)
 
 
+def _unpacked(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Never more than the member claims to hold. zipfile can stop there only with these two methods."""
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile
+    with archive.open(member) as stream:
+        return stream.read(member.file_size + 1)
+
+
+def _array(content: bytes) -> NDArray[Any]:
+    """The numbers in a .npy file. NumPy's reader would evaluate the header, and reserve whatever it claims."""
+    found = _NPY_HEADER.match(content)
+    if not found or found.end() != 10 + int.from_bytes(content[8:10], "little"):
+        raise ValueError
+    shape = [int(length) for length in found["shape"].replace(b",", b" ").split()]
+    limits.CELLS.check(math.prod(max(length, 1) for length in shape))
+    values = np.frombuffer(content, found["type"].decode(), offset=found.end())
+    return values.reshape(shape, order="F" if found["fortran"] == b"True" else "C")
+
+
 def _read(archive: zipfile.ZipFile) -> Document:
     sizes = {member.filename: member.file_size for member in archive.infolist()}
     limits.FILE_BYTES.check(sum(sizes.values()))
-    limits.Limit(_LARGEST_CONTENTS, "bytes of names and text in a file").check(sizes[_CONTENTS])
-    text = archive.read(_CONTENTS)
+    _CONTENTS_BYTES.check(sizes[_CONTENTS])
+    text = _unpacked(archive, _CONTENTS)
     header = msgspec.json.decode(text, type=_Header)
     if header.format != "nnsim" or header.version < 1:
         raise KeyError(_CONTENTS)
@@ -104,27 +132,36 @@ def _read(archive: zipfile.ZipFile) -> Document:
         nonlocal fetched
         fetched += sizes[name]  # a member may be named any number of times
         limits.FILE_BYTES.check(fetched // 8)
-        with archive.open(name) as member:
-            return np.lib.format.read_array(member, allow_pickle=False)
+        return _array(_unpacked(archive, name))
+
+    def restored(section: schema.ExperimentSection) -> Experiment:
+        # A few bytes could otherwise ask for a million points or weights, any number of times.
+        networks = [section.network, *([section.progress.first] if section.progress else [])]
+        if section.data.inputs is None or any(network.weights is None for network in networks):
+            raise NnsimError("It is damaged: its points or its weights are missing.")
+        return restored_experiment(section, fetch)
 
     work = None
     if stored := contents.work:
-        experiments = {step: restored_experiment(section, fetch) for step, section in stored.experiments.items()}
+        experiments = {step: restored(section) for step, section in stored.experiments.items()}
         work = Work(stored.lesson, stored.student, stored.step, experiments, stored.answers)
-    experiment, view = restored_experiment(contents.experiment, fetch), restored_view(contents.view)
+    experiment, view = restored(contents.experiment), restored_view(contents.view)
     return Document(experiment, view, frozenset(contents.hidden), frozenset(contents.locked), work)
 
 
 def read_document(path: PathLike) -> Document:
-    file = Path(path).expanduser()
+    file = checked_path(path)
     try:
         limits.FILE_BYTES.check(file.stat().st_size)
+        if not file.is_file():
+            raise NnsimError("It is a folder or a device, not a file.")
         with zipfile.ZipFile(file) as archive:
             return _read(archive)
     except NnsimError as error:
         cause = str(error)
     except OSError as error:
-        cause = f"{error.strerror}." if error.strerror else "It is damaged."
+        # A damaged zip can point to before its own start, which the system calls an invalid argument.
+        cause = f"{error.strerror}." if error.strerror and error.errno != errno.EINVAL else "It is damaged."
     except msgspec.ValidationError as error:
         cause = f"It is damaged: {error}."
     except _DAMAGE:
@@ -136,6 +173,8 @@ def read_document(path: PathLike) -> Document:
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    struct.error,
+    OverflowError,
     msgspec.DecodeError,
     KeyError,
     ValueError,

@@ -17,9 +17,9 @@ from nnsim.model.edits.classes import with_classes
 from nnsim.model.encoding import Encoding, Feature, Scale, in_order
 from nnsim.model.experiment import Experiment, output_count, usual_output
 from nnsim.model.generators import GENERATORS, check_recipe, generate, usual_recipe
-from nnsim.model.limits import LARGEST_VALUE
+from nnsim.model.limits import HIDDEN_LAYERS, LARGEST_VALUE
 from nnsim.model.network import Network
-from nnsim.model.progress import Mark, Progress
+from nnsim.model.progress import Mark, Progress, Record
 from nnsim.model.settings import Settings
 from nnsim.model.value import finite_numbers, one_of
 
@@ -135,6 +135,8 @@ def _network(
     section: schema.NetworkSection, fetch: Fetch, dataset: Dataset, encoding: Encoding, settings: Settings
 ) -> Network:
     hidden = section.hidden if section.weights is None else section.weights[1:]
+    for layers in (section.weights, section.biases, section.locked_weights, section.locked_biases):
+        HIDDEN_LAYERS.check(len(layers) - 1 if isinstance(layers, list) else len(hidden))
     activations = section.activations or ["tanh"] * len(hidden) + [usual_output(dataset)]
     if section.weights is None:
         shape = [len(encoding.features), *section.hidden, output_count(dataset, activations[-1])]
@@ -181,7 +183,13 @@ def restored_experiment(section: schema.ExperimentSection, fetch: Fetch = no_arr
         history=history,
         marks=tuple(Mark(*mark) for mark in stored.marks),
     )
-    return experiment.changed(progress=progress)
+    experiment = experiment.changed(progress=progress)
+    epochs = history[:, Record.epoch]
+    if not np.isfinite(epochs).all() or (np.diff(epochs) < 0).any():
+        raise NnsimError("The epochs of the loss history must be numbers that ascend.")
+    if progress.moments is not None and (progress.moments[1] < 0).any():
+        raise NnsimError("The optimizer's state has a negative square.")
+    return experiment
 
 
 def restored_view(section: schema.ViewSection, base: ViewState | None = None) -> ViewState:

@@ -47,6 +47,7 @@ class Recipe:
 
 
 def numbered_columns(letter: str, count: int) -> tuple[Column, ...]:
+    (limits.OUTPUTS if letter == "t" else limits.INPUTS).check(count)
     return tuple(Column(letter + subscript(number)) for number in range(1, count + 1))
 
 
@@ -64,7 +65,7 @@ def _classes(targets: ArrayLike) -> tuple[tuple[str, ...], Floats]:
         labels = labels[:, 0]
     if labels.ndim != 1:
         raise NnsimError('Class targets are one label for each row. For several numbers, use task="regression".')
-    if labels.dtype.kind in "fO" and any(label is None or label != label for label in set(labels.tolist())):
+    if labels.dtype.kind in "fO" and any(label is None or label != label for label in labels.tolist()):
         raise NnsimError("A class label is missing: one of the targets is None or NaN.")
     try:
         distinct, places = np.unique(labels, return_inverse=True)
@@ -140,8 +141,8 @@ class Dataset(Value):
         dataset = cls.assembled(task=task, inputs=inputs, targets=targets, **columns | defaults | others)
         check_values(inputs, input_columns)
         check_values(targets, target_columns)
-        if (np.diff(dataset.ids) <= 0).any() or not 0 <= dataset.ids.max(initial=0) < 2**53:
-            raise NnsimError("The rows' ids must ascend.")
+        if (np.diff(dataset.ids) <= 0).any() or dataset.ids.min(initial=0) < 0 or dataset.ids.max(initial=0) >= 2**53:
+            raise NnsimError("The rows' ids must ascend from 0 or more.")
         return dataset
 
     def check(self) -> None:

@@ -100,7 +100,8 @@ class Scale(NamedTuple):
         )
 
     def apply(self, values: Floats) -> Floats:
-        return np.asarray((values - np.array(self.means)) / np.array(self.deviations))
+        with np.errstate(all="ignore"):
+            return np.asarray((values - np.array(self.means)) / np.array(self.deviations))
 
     def undo(self, scaled: Floats) -> Floats:
         return np.asarray(scaled * np.array(self.deviations) + np.array(self.means))

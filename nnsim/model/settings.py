@@ -5,13 +5,22 @@ import numbers
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from nnsim.errors import NnsimError
 from nnsim.model.choices import INITIALISERS, LOSSES, OPTIMIZERS
 from nnsim.model.value import one_of, whole_number
 
 
+def _is_within(value: numbers.Real, below: float) -> bool:
+    try:
+        return 0 <= float(value) < below
+    except OverflowError:
+        return False
+
+
 def _amount(value: Any, what: str, below: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 <= float(value) < below:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not _is_within(value, below):
         span = "0 or more" if below == math.inf else f"at least 0 and below {below:g}"
         raise NnsimError(f"{what} must be a number that is {span}, not {value!r}.")
     return float(value)
@@ -50,7 +59,7 @@ class Settings:
             "stop_loss": None if self.stop_loss is None else _amount(self.stop_loss, "The loss to stop at"),
         }
         for name in ("shuffle", "stop_when_right"):
-            if getattr(self, name) not in (True, False):
+            if not isinstance(getattr(self, name), int | np.bool_) or getattr(self, name) not in (True, False):
                 raise NnsimError(f"{name} must be True or False, not {getattr(self, name)!r}.")
             checked[name] = bool(getattr(self, name))
         for name, value in checked.items():

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from nnsim.errors import NnsimError
+from nnsim.model import limits
+from nnsim.model.choices import ACTIVATIONS
 from nnsim.model.edits.change import edit
 from nnsim.model.edits.rewiring import (
     NEW,
@@ -17,6 +19,7 @@ from nnsim.model.edits.rewiring import (
 from nnsim.model.edits.weights import new_weights
 from nnsim.model.experiment import Experiment, output_count
 from nnsim.model.network import Network, Neuron
+from nnsim.model.value import one_of
 
 _NEW_LAYER_SIZE = 4
 
@@ -28,6 +31,11 @@ def _rewire(experiment: Experiment, wiring: list[Wiring]) -> Experiment:
 def _require_hidden(experiment: Experiment, layer: int) -> None:
     if not 0 <= layer < experiment.network.depth - 1:
         raise NnsimError("Only hidden layers can be changed this way. The data decides the inputs and outputs.")
+
+
+def _require_layer(experiment: Experiment, layer: int) -> None:
+    if not 0 <= layer < experiment.network.depth:
+        raise NnsimError("The network has no such layer.")
 
 
 def _keep_neurons(experiment: Experiment, layer: int, neurons: list[int]) -> Experiment:
@@ -43,6 +51,7 @@ def _keep_neurons(experiment: Experiment, layer: int, neurons: list[int]) -> Exp
 def resize_layer(experiment: Experiment, layer: int, size: int) -> Experiment:
     """Neurons come and go at the end. A size of 0 removes the layer."""
     _require_hidden(experiment, layer)
+    limits.NEURONS.check(size)
     return _keep_neurons(experiment, layer, resized(range(experiment.network.sizes[layer + 1]), max(size, 0)))
 
 
@@ -56,6 +65,7 @@ def remove_neuron(experiment: Experiment, neuron: Neuron) -> Experiment:
 @edit("layers", "Add layer")
 def insert_layer(experiment: Experiment, layer: int) -> Experiment:
     """A new hidden layer in front of `layer`. After a hidden one it has the same size, so no weight is lost."""
+    _require_layer(experiment, layer)
     network, wiring = experiment.network, wiring_of(experiment.network)
     inputs = network.sizes[layer]
     size = inputs if layer else _NEW_LAYER_SIZE
@@ -87,6 +97,9 @@ def unfit_activation(experiment: Experiment, layer: int | None, name: str) -> st
 @edit("activation", "Change activation")
 def set_activation(experiment: Experiment, layer: int | None, name: str) -> Experiment:
     """`layer` None stands for all hidden layers. A step output also brings Rosenblatt's settings."""
+    one_of(name, ACTIVATIONS, "activation")
+    if layer is not None:
+        _require_layer(experiment, layer)
     if reason := unfit_activation(experiment, layer, name):
         raise NnsimError(reason)
     depth, settings = experiment.network.depth, experiment.settings

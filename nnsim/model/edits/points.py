@@ -3,9 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnsim.engine.names import Floats
+from nnsim.errors import NnsimError
 from nnsim.model.dataset import Dataset, check_values
 from nnsim.model.edits.change import edit
 from nnsim.model.experiment import Experiment
+from nnsim.model.value import finite_numbers
 
 
 def with_rows(experiment: Experiment, dataset: Dataset) -> Experiment:
@@ -13,12 +16,20 @@ def with_rows(experiment: Experiment, dataset: Dataset) -> Experiment:
     return experiment.changed(dataset=dataset, progress=experiment.progress.changed(position=0))
 
 
+def _for_each(values: Floats, shape: tuple[int, ...]) -> Floats:
+    try:
+        return np.broadcast_to(values, shape)
+    except ValueError:
+        raise NnsimError("Give one value for all the points, or one for each.") from None
+
+
 @edit("points", "Place points")
 def add_points(experiment: Experiment, inputs: ArrayLike, targets: ArrayLike) -> Experiment:
-    """Points placed by hand are training points."""
-    x, t = np.array(inputs, float, ndmin=2), np.array(targets, float)
+    """Points placed by hand are training points. `targets` are for all of them, or one entry for each."""
+    x, t = np.atleast_2d(finite_numbers(inputs, "Inputs")), finite_numbers(targets, "Targets")
     dataset = experiment.dataset
-    t = np.broadcast_to(t, (len(x), len(dataset.target_columns)))
+    outputs = len(dataset.target_columns)
+    t = _for_each(t[:, None] if t.ndim == outputs == 1 else t, (len(x), outputs))
     return with_rows(experiment, dataset.extended(x, t, test=False, placed=True))
 
 
@@ -47,8 +58,10 @@ def set_values(experiment: Experiment, ids: ArrayLike, values: dict[int, ArrayLi
     fields = {"placed": dataset.placed.copy()}
     fields["placed"][rows] = True
     for column, new in values.items():
+        if not 0 <= column < width + len(dataset.target_columns):
+            raise NnsimError("The data has no such column.")
         name, place = ("inputs", column) if column < width else ("targets", column - width)
-        cells = np.broadcast_to(np.asarray(new, float), wanted.shape)[present]
+        cells = _for_each(finite_numbers(new, "Data values"), wanted.shape)[present]
         check_values(cells[:, None], ((dataset.input_columns + dataset.target_columns)[column],))
         if name not in fields:
             fields[name] = getattr(dataset, name).copy()

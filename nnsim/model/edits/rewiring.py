@@ -80,8 +80,9 @@ def one_output_as_two(network: Network, settings: Settings) -> Network:
 def two_outputs_as_one(network: Network, activation: str, settings: Settings) -> Network:
     single = with_outputs(network, [1], activation, settings)
     parameters = single.parameters.copy()
-    single.blocks(parameters)[-1] -= network.blocks(network.parameters)[-1][:, :1]
-    return single.changed(parameters=parameters)
+    with np.errstate(over="ignore"):
+        single.blocks(parameters)[-1] -= network.blocks(network.parameters)[-1][:, :1]
+    return single.changed(parameters=np.nan_to_num(parameters))
 
 
 def restructured(experiment: Experiment, rebuild: Callable[[Network], Network], **others: Any) -> Experiment:

@@ -26,6 +26,8 @@ def set_parameters(experiment: Experiment, values: Mapping[Parameter, float]) ->
 def paste_block(experiment: Experiment, corner: Parameter, values: Floats) -> Experiment:
     """Overwrite part of a layer's W, with B as its last row, from `corner` down and to the right."""
     network = experiment.network
+    if not network.has(corner):
+        raise NnsimError("The network has no such weight.")
     parameters = network.parameters.copy()
     row = network.sizes[corner.layer] if corner.source is None else corner.source
     room = network.blocks(parameters)[corner.layer][row:, corner.place :]
