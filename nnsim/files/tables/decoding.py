@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Generator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from nnsim.errors import NnsimError
 from nnsim.files.tables.cells import BETWEEN, quoted
@@ -13,7 +13,10 @@ _BLOCK = 1 << 18
 _LONGEST_LINE = 1 << 21
 # Left to choose among all code pages, charset-normalizer misreads many short Western files.
 _LIKELY = ["utf_8", "utf_16", "cp1252"]
-NOT_A_TABLE = "It is not a table. nnsim reads CSV, TSV, aligned text, ARFF, XLSX and ODS."
+# Symbols among digits look like a wrong encoding to it, and in a table they are usual. So it is given next to
+# nothing to judge by looks, and goes by which encoding the bytes are valid in.
+_BY_VALIDITY: dict[str, Any] = {"steps": 1, "chunk_size": 1, "threshold": 100, "preemptive_behaviour": False}
+FORMS = "nnsim reads CSV, TSV, aligned text, ARFF, XLSX and ODS."
 _CHOOSE = "Choose its encoding (--encoding), or save it as UTF-8."
 
 
@@ -32,7 +35,7 @@ def encoding_of(file: BinaryIO, chosen: str | None) -> str:
     if chosen is None:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(_telling_part(file), cp_isolation=_LIKELY, preemptive_behaviour=False).best()
+        match = from_bytes(_telling_part(file), cp_isolation=_LIKELY, **_BY_VALIDITY).best()
         if match is None:
             raise NnsimError(f"It is not a table, or not text in UTF-8, UTF-16 or Windows-1252. {_CHOOSE}")
         chosen = match.encoding
@@ -51,7 +54,7 @@ def lines_of(file: BinaryIO, encoding: str, progress: Progress) -> Generator[str
         try:
             text = stream.read(_BLOCK).lstrip("\ufeff")
             if sum(map(text[:4000].count, "\0\1\2\3\4\5\6\7\b")) > len(text[:4000]) / 20:
-                raise NnsimError(f"{NOT_A_TABLE} If it is text after all: {_CHOOSE.replace('C', 'c', 1)}")
+                raise NnsimError(f"It is not a table, or not text in the encoding {encoding}. {FORMS}")
             while text:
                 rest = stream.readline(_LONGEST_LINE)
                 if len(rest) == _LONGEST_LINE:

@@ -16,6 +16,7 @@ COLUMNS = Limit(16_384, "columns in a table")
 # The rows that are looked at.
 HEAD = 200
 _JUDGED_COLUMNS = 100
+_HEADER_ROWS = 6  # the most that group names, names and units may take up
 _UNIT = re.compile(
     r"[(\[].*[)\]]|in .+|units?|[-%€$£]|°.?|[kcmµn]?(?:m[²³23]?|g|s|l|v|w|hz|pa)(?:/\w+)?|"
     r"h|min|sec|deg|years?|days?|usd|eur|lbs?|ft|in|count|pcs",
@@ -67,9 +68,12 @@ class _Head:
     def _among_numbers(self, row: list[str]) -> list[float | None]:
         return [_value(row[place]) for place in self.numeric if place < len(row) and not is_nothing(row[place])]
 
+    def has_numbers(self, row: list[str]) -> bool:
+        return len(row) == self.width and any(value is not None for value in self._among_numbers(row))
+
     def _recurrences(self, index: int) -> list[bool]:
         """For each column of categories, whether this row's value comes again below."""
-        row, below = self.rows[index], [row for row in self.rows[index + 1 :] if len(row) == self.width and row]
+        row, below = self.rows[index], [row for row in self.rows[index + 1 :] if len(row) == self.width]
         below = [other for other in below if other != row] or below
         found = []
         for place in self.places:
@@ -115,12 +119,13 @@ class _Head:
 
 
 def _header_among(rows: list[list[str]], candidates: list[int]) -> int:
-    """Group names above a header and units below it have gaps and repeats."""
+    """Group names above a header and units below it have gaps and repeats, and faulty data has numbers."""
 
-    def rank(index: int) -> tuple[bool, int, int]:
+    def rank(index: int) -> tuple[bool, float, int]:
         cells = [cell.strip() for cell in rows[index] if cell.strip()]
         units = sum(bool(_UNIT.fullmatch(cell[:40])) for cell in cells)
-        return 2 * units <= len(cells) or index == candidates[0], len(set(cells)), index
+        numbers = sum(_value(cell) is not None for cell in cells[:_JUDGED_COLUMNS])
+        return 2 * units <= len(cells) or index == candidates[0], len(set(cells)) - numbers / 2, index
 
     return max(candidates, key=rank)
 
@@ -146,7 +151,7 @@ def _fitted_names(head: _Head, header: Row, word: str) -> list[str]:
     # R writes no name above its row names.
     if len(names) == head.width - 1 == usual_reach - 1 and len(firsts) == len(head.usual):
         return ["", *names]
-    too_many = reach > head.width and not any(len(row) == len(names) and row is not names for row in head.rows)
+    too_many = reach > head.width and not any(len(row) == len(names) for row in head.rows[head.rows.index(names) + 1 :])
     if len(names) < usual_reach or too_many:
         raise NnsimError(
             f"The header in {word} {line:,} has {counted(reach, 'name')}, but the rows have "
@@ -162,11 +167,13 @@ def layout_of(rows: list[Row], header: bool | None, word: str) -> Layout:
     COLUMNS.check(max(map(len, cells)))
     head = _Head(cells)
     wide = [index for index, row in enumerate(cells) if not head.is_narrow(row)] or [len(cells) - 1]
-    start = next((index for index in wide[:30] if head.is_data(index)), None)
+    start = next((index for index in wide[: HEAD // 2] if head.is_data(index)), None)
     if start is None or not head.numeric:
         # Among text alone, only the first row can be told from the rest.
         start = wide[0] if start == wide[0] else wide[0] + 1
-    above = [index for index in wide if index < start]
+    # Of the rows that might be the header, prose has a width of its own and stands apart from the data.
+    above = [index for index in wide if index < start][-_HEADER_ROWS:]
+    above = [i for i in above if abs(len(cells[i]) - head.width) <= 1] or [i for i in above if i == start - 1]
     if header is False:
         above, start = [], wide[0]
     elif not above and header:
@@ -178,6 +185,7 @@ def layout_of(rows: list[Row], header: bool | None, word: str) -> Layout:
         return Layout(None, start, head.width, reach, tuple(_passed_over(rows[:start], "above the table", word)))
     index = _header_among(cells, above)
     names = _fitted_names(head, rows[index], word)
+    start = next((below for below in range(index + 1, start) if head.has_numbers(cells[below])), start)
     notes = _passed_over(rows[:index], "above the header", word)
     notes += _passed_over(rows[index + 1 : start], "between the header and the data", word)
     return Layout(names, start, head.width, max(reach, _reach(names)), tuple(notes))

@@ -71,6 +71,8 @@ def written(cell: str) -> Written | None:
         text = text[2:-1]
     elif text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
+    elif text.endswith("-") and text[-2:-1].isdigit():  # as accounting programs write it
+        text = "-" + text[:-1]
     if len(text) > 400 or not (parts := _WRITTEN.fullmatch(text)):
         return None
     sign, money, late, body, power, unit = parts.groups("")

@@ -14,7 +14,7 @@ from nnsim.files.atomic import PathLike
 from nnsim.files.tables.arff import is_arff, read_arff
 from nnsim.files.tables.cells import Cells, Row, quoted
 from nnsim.files.tables.columns import Source, read_columns
-from nnsim.files.tables.decoding import NOT_A_TABLE, encoding_of, lines_of
+from nnsim.files.tables.decoding import FORMS, encoding_of, lines_of
 from nnsim.files.tables.gathering import gather
 from nnsim.files.tables.labels import cleaned
 from nnsim.files.tables.layout import HEAD, Layout, layout_of
@@ -87,7 +87,7 @@ def _in_text(lines: Iterator[str], reading: Reading) -> _Found:
         layout = Layout([attribute.name for attribute in attributes], 0, len(attributes), len(attributes))
         return _Found(rows, layout, ".", declared=[bool(attribute.values) for attribute in attributes])
     if "".join(head[:5]).lstrip().lower().startswith(("<!doctype", "<html", "<?xml", '{"', "[{", "{\n", "[\n", "%pdf")):
-        raise NnsimError(NOT_A_TABLE)
+        raise NnsimError(f"It is not a table. {FORMS}")
     dialect = dialect_of(head)
     rows, layout = _laid_out(split_rows(head, lines, dialect), reading.header, "line")
     return _Found(rows, layout, commas_separate=dialect.separator == ",")

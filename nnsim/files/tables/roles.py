@@ -9,6 +9,8 @@ from nnsim.files.tables.columns import FEW
 from nnsim.files.tables.table import Kind, Table, TableColumn, is_whole
 
 ROW_NUMBERS = "it numbers the rows"
+_DATES = "it holds dates or times"
+_DATE_WORDS = frozenset(("date", "datetime", "timestamp", "datum", "fecha"))
 _MOST_NUMBERED_CLASSES = 10
 
 # Names of targets, the surest first.
@@ -38,11 +40,14 @@ def is_named_as_identifier(column: TableColumn) -> bool:
     return column.named and bool(_ID_WORDS & {*name[:1], *name[-1:]} or _ID_NAMES.fullmatch(" ".join(name)))
 
 
-def _identifies(table: Table, place: int) -> str:
+def _measures_nothing(table: Table, place: int) -> str:
     column = table.columns[place]
     if column.numbers is None or column.distinct < 3 or not is_whole(column.numbers[:10_000]):
         return ""
     values = column.numbers[~np.isnan(column.numbers)]
+    # Such as 20240131, or a spreadsheet's count of days.
+    if {*words(column)[-1:]} & _DATE_WORDS and values.min() > 10_000:
+        return _DATES
     steps, unique = np.diff(values), column.distinct >= 0.9 * len(values)
     named = is_named_as_identifier(column)
     if (steps == 1).all() and (named or (values[0] in (0, 1) and len(values) >= (5 if place == 0 else 20))):
@@ -63,7 +68,7 @@ def poor_column(table: Table, place: int) -> str:
     if column.unusable:
         return column.unusable
     if column.kind is Kind.DATE:
-        return "it holds dates or times"
+        return _DATES
     if column.kind is Kind.TEXT:
         return f"it is text with {column.distinct:,} different values"
     if column.distinct == 1 and column.filled > 1:
@@ -71,7 +76,7 @@ def poor_column(table: Table, place: int) -> str:
     if (strays := np.count_nonzero(column.stray)) > max(2, 0.1 * column.filled):
         row = int(column.stray.argmax())
         return f"it mixes numbers with other things, in {strays:,} rows from {table.place(row)} on"
-    return _identifies(table, place)
+    return _measures_nothing(table, place)
 
 
 def holds_classes(column: TableColumn) -> bool:

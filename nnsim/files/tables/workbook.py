@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from nnsim.errors import NnsimError
 from nnsim.files.tables.cells import BETWEEN, EXACT, Row, quoted
-from nnsim.files.tables.decoding import NOT_A_TABLE
+from nnsim.files.tables.decoding import FORMS
 from nnsim.files.tables.layout import COLUMNS, HEAD
 from nnsim.files.tables.numbers import is_number
 from nnsim.files.tables.table import Progress
@@ -53,7 +53,7 @@ def _explained() -> Iterator[None]:
     except (CalamineError, zipfile.BadZipFile, ValueError, OverflowError, NotImplementedError) as error:
         if "limit exceeded" in str(error):
             raise NnsimError(f"nnsim takes at most {limits.CELLS.most:,} {limits.CELLS.what}.") from None
-        raise NnsimError(f"It is a damaged workbook, or none at all. {NOT_A_TABLE.partition('. ')[2]}") from None
+        raise NnsimError(f"It is a damaged workbook, or none at all. {FORMS}") from None
     except BaseException as error:
         # A panic in calamine's Rust arrives as an exception that cannot be imported.
         if type(error).__name__ != "PanicException":

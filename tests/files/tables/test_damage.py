@@ -1,0 +1,142 @@
+"""Bad input gives a data set that adds up, or an NnsimError, and never anything else."""
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from nnsim.errors import NnsimError
+from nnsim.files.tables.importing import Request, imported
+from nnsim.files.tables.reading import read_table
+from nnsim.model import limits
+from tests.files.tables.workbooks import ods, ods_members, xlsx, xlsx_members, zipped
+
+SHEETS = {"One": [["x", "y", "kind"], *([n / 4, n * n, "ab"[n % 2]] for n in range(6))]}
+WHOLE = [
+    b'Title\nx,y,kind\n1.5,2,a\n2.5,3,"b, c"\n3.5,NA,a\n1,4,"b, c"\n',
+    "x;y\n1,5;ä\n2,5;ö\n1.000;ä\n".encode("utf-16"),
+    b"  x   y\n 1.5   0\n 2.5   1\n",
+    b"@relation r\n@attribute a real\n@attribute 'b c' {u,v}\n@data\n1,u\n{0 2,1 v}\n?,u\n",
+    xlsx(SHEETS),
+    ods(SHEETS),
+]
+PIECES = [
+    *",;\t|\" \n\r\\'#%-{}\0\f",
+    "\n",
+    "\n",
+    "1",
+    "0",
+    "2.5",
+    "1,234",
+    "1e999",
+    "a",
+    "NA",
+    "Total",
+    "sep=",
+    "٣",
+    "²",
+]
+
+quickly = settings(max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+
+
+def assert_read_or_refused(table_of, content, **reading):
+    try:
+        table = table_of(content, **reading)
+        assert len(table.preview(10**6)) == len(table)
+        dataset, report = imported(table, Request())
+    except NnsimError as error:
+        assert str(error).endswith(".") and "\n" not in str(error)
+    else:
+        assert len(dataset) + report.skipped_rows == len(table)
+
+
+@st.composite
+def damaged(draw, whole):
+    start = draw(st.integers(0, len(whole)))
+    end = start + draw(st.sampled_from([0, 1, 2, 9, len(whole)]))
+    return whole[:start] + draw(st.binary(max_size=4) | st.sampled_from(PIECES).map(str.encode)) + whole[end:]
+
+
+@quickly
+@given(st.sampled_from(WHOLE).flatmap(damaged))
+def test_a_damaged_or_truncated_file_is_read_or_refused(table_of, content):
+    assert_read_or_refused(table_of, content)
+
+
+@quickly
+@given(st.sampled_from([xlsx_members(SHEETS), ods_members(SHEETS)]), st.data())
+def test_a_workbook_with_damaged_parts_is_read_or_refused(table_of, members, data):
+    name = data.draw(st.sampled_from(list(members)[::-1]))
+    assert_read_or_refused(table_of, zipped(members | {name: data.draw(damaged(members[name].encode()))}))
+
+
+@quickly
+@given(st.lists(st.sampled_from(PIECES), max_size=60).map("".join), st.sampled_from([None, True, False]))
+def test_any_jumble_of_separators_and_values_is_read_or_refused(table_of, text, header):
+    assert_read_or_refused(table_of, text, header=header)
+
+
+@settings(quickly, max_examples=15)
+@given(st.sampled_from(PIECES), st.sampled_from([20_000, 140_000]), st.sampled_from(["", "x,y\n1,2\n"]))
+def test_one_piece_repeated_at_length_is_read_or_refused(table_of, piece, count, start):
+    assert_read_or_refused(table_of, start + piece * count)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        pytest.param(content, message, id=message)
+        for content, message in [
+            (b"", "It is empty"),
+            (b"x,y\n", "no rows of data"),
+            (b"\x89PNG\r\n\x1a\n" + bytes(200), "not a table"),
+            (b"<!DOCTYPE html>\n<html>", "nnsim reads CSV"),
+            (xlsx(SHEETS)[:200], "damaged workbook"),
+            (b"@relation r\n@attribute a real\n", "@data"),
+            (b"x\n1\n2\n", "just one column"),
+            (b"1,2\n" * 1_100_000, "at most 1,000,000 rows"),
+            (b"1," * 20_000 + b"\n", "at most 16,384 columns"),
+            (b"1," * 2_000_000, "characters in a line"),
+            (b"1.5," * 1100 + b"a\n" + b"2.5," * 1100 + b"b\n", "at most 1,024 inputs"),
+        ]
+    ],
+)
+def test_a_refusal_names_its_cause(data_of, content, message):
+    with pytest.raises(NnsimError, match=message):
+        data_of(content)
+
+
+@pytest.mark.parametrize("name", ["ROWS", "CELLS", "FILE_BYTES"])
+def test_a_table_may_reach_a_limit_but_not_pass_it(table_of, monkeypatch, name):
+    text = '"x","y"\n' + "1,2\n" * 50
+    most = {"ROWS": 50, "CELLS": 100, "FILE_BYTES": len(text)}[name]
+    monkeypatch.setattr(limits, name, getattr(limits, name)._replace(most=most))
+    assert len(table_of(text)) == 50
+    with pytest.raises(NnsimError, match=f"at most {most} "):
+        table_of(text + "3,4\n")
+
+
+def test_a_workbook_is_measured_as_it_would_be_unpacked(table_of):
+    far = "<worksheet><sheetData><row r='1'><c r='A1'><v>1</v></c></row><row r='1000000'><c r='XFD1000000'><v>1</v></c>"
+    with pytest.raises(NnsimError, match="at most 20,000,000 cells"):
+        table_of(zipped(xlsx_members(SHEETS) | {"xl/worksheets/0.xml": far + "</row></sheetData></worksheet>"}))
+
+
+@pytest.mark.parametrize(
+    ("reading", "message"),
+    [
+        ({"encoding": "klingon"}, "no encoding called"),
+        ({"encoding": "zip"}, "no encoding called"),
+        ({"encoding": "ascii"}, "not text in the encoding ascii"),
+        ({"sheet": "One"}, "no sheet to choose"),
+        ({"decimal": ";"}, "decimal mark"),
+    ],
+)
+def test_an_option_that_does_not_fit_is_refused(table_of, reading, message):
+    with pytest.raises(NnsimError, match=message):
+        table_of("ä,y\n1,2\n", **reading)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(NnsimError, match=r"Cannot read “gone\.csv”\. No such file"):
+        read_table(tmp_path / "gone.csv")
