@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import time
 from collections.abc import Generator
 from typing import Any, BinaryIO
 
@@ -62,6 +63,8 @@ def lines_of(file: BinaryIO, encoding: str, progress: Progress) -> Generator[str
                 # Ctrl+Z ends files from DOS.
                 yield from io.StringIO((text + rest).replace(BETWEEN, "").removesuffix("\x1a"))
                 progress(file.tell() / size)
+                # A read frees the GIL too briefly for the window to take it, yet restarts the window's wait for it.
+                time.sleep(0.0002)
                 text = stream.read(_BLOCK)
         except UnicodeError:
             raise NnsimError(f"Some of it is not text in the encoding {encoding}. {_CHOOSE}") from None
