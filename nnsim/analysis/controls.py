@@ -1,7 +1,9 @@
 """The stable names by which lessons, links and presentations hide, lock or highlight parts of the window."""
 
 VIEWS = {
+    "lesson": "Lesson",
     "data": "Data",
+    "picture": "Picture",
     "network": "Network",
     "matrices": "Matrices",
     "neuron": "Neuron",
@@ -40,7 +42,8 @@ CONTROLS = {
     "classes": "Editing classes",
     "features": "The input switches",
     "standardise": "Standardising",
-    "layers": "Layers and neurons",
+    "layers": "The number of layers",
+    "neurons": "The number of neurons",
     "activation": "Activations",
     "weights": "Editing weights",
     "flat": "Flat shading",
@@ -50,6 +53,7 @@ CONTROLS = {
 # Names for several controls at once.
 GROUPS = {
     "all_data": ("dataset", "count", "noise", "test_share", "regenerate", "points", "classes"),
+    "shape": ("layers", "neurons"),
     "all_inputs": ("features", "standardise"),
     "all_training": ("train", "step", "replay", "new_weights", "init", "speed"),
     "all_settings": ("learning_rate", "optimizer", "batch_size", "loss_function", "regularisation", "shuffle", "stop"),

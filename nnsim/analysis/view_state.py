@@ -1,7 +1,7 @@
 """What the user is looking at. Changing it adds no undo step, and leaves the file saved."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from nnsim.model.dataset import Dataset
 from nnsim.model.experiment import Experiment
 from nnsim.model.limits import LARGEST_VALUE
 from nnsim.model.network import Neuron, Parameter
+
+if TYPE_CHECKING:
+    from nnsim.analysis.sweep import Sweep
 
 NO_POINTS: Integers = np.empty(0, np.int64)
 # Updates a second. 0 stands for flat out.
@@ -46,9 +49,17 @@ class ViewState:
     hover: Neuron | None = None
     muted: Neuron | None = None  # switched off for a moment, in the pictures only
     all_numbers: bool = False
-    walk: int | None = None  # the step of the walkthrough, while one is under way
+    walk: int = 0  # the stage of the walkthrough
     walk_by_neuron: bool = False
     # The rest
+    showing: frozenset[str] = frozenset()  # the names of the views that can be seen
+    pinned: Experiment | None = None  # the run to compare with, at its first weights
+    sweep: "Sweep | None" = None
+    sweeping: bool = False  # the Compare view shows the sweep, and not the pinned run
+    morph: float = 1.0  # the hidden space on show: 0 is the inputs, 1 the first layer, 1.5 halfway to the second
+    hidden_axes: tuple[int, int] | None = None  # two neurons, or None for the principal components
+    second: Parameter | None = None  # the loss surface's upward axis; `parameter` runs across
+    part: Literal["all", "training", "test"] = "all"  # the points that the confusion matrix counts
     log_loss: bool = False
     decimals: int = 2
     speed: int = 1000
@@ -59,7 +70,7 @@ class ViewState:
         width = len(dataset.input_columns)
         fixes: dict[str, Any] = {
             name: None
-            for name in ("neuron", "parameter", "hover", "muted")
+            for name in ("neuron", "parameter", "second", "hover", "muted")
             if (part := getattr(self, name)) is not None and not network.has(part)
         }
         if not 0 <= self.label < max(len(dataset.classes), 1):
@@ -117,3 +128,36 @@ def fitting_bounds(dataset: Dataset, axes: tuple[int, int], output: int = 0) -> 
         margin = margin if margin > abs(high) * 1e-9 else max(1.0, abs(high) / 2)
         edges += [low - margin, high + margin]
     return Bounds(*edges)
+
+
+def view_after(view: ViewState, before: Experiment, after: Experiment) -> ViewState:
+    """The view state once the experiment has changed. Other data gets a fitted view of its own."""
+    old, new = before.dataset, after.dataset
+    if (old.name, old.input_columns, old.task) != (new.name, new.input_columns, new.task) or (
+        (old.recipe and old.recipe.name) != (new.recipe and new.recipe.name)
+    ):
+        view = replace(view, selection=NO_POINTS, probe=(), axes=usual_axes(new), bounds=None, label=0)
+    if old.recipe != new.recipe:
+        view = replace(view, selection=NO_POINTS)  # the ids now belong to other points
+    if before.network.depth != after.network.depth:
+        view = replace(view, neuron=None, parameter=None, hover=None, muted=None)
+    if before.network.sizes != after.network.sizes and view.walk:
+        view = replace(view, walk=0)
+    return view
+
+
+def selecting(dataset: Dataset, ids: Integers) -> dict[str, Any]:
+    """The fields that select some points. A single point also takes the probe."""
+    rows = dataset.rows_of(ids)
+    probe = {"probe": tuple(dataset.inputs[rows[0]].tolist())} if len(rows) == 1 else {}
+    return {"selection": dataset.ids[rows], **probe}
+
+
+def neighbouring_point(dataset: Dataset, view: ViewState, way: int, start: int = -1) -> dict[str, Any]:
+    """The fields that select the row after or before the selected one, or after `start` if there is none."""
+    rows = dataset.rows_of(view.selection[:1])
+    return (
+        selecting(dataset, dataset.ids[[(int(rows[0] if len(rows) else start) + way) % len(dataset)]])
+        if len(dataset)
+        else {}
+    )

@@ -15,6 +15,9 @@ from nnsim.errors import NnsimError
 COMMANDS = {
     "train": "Train a network without a display.",
     "predict": "Print a saved network's predictions for a table, as CSV.",
+    "export": "Write a figure, an animation, a model or a CSV file.",
+    "lessons": "List the built-in lessons.",
+    "check": "Check students' files against a lesson's goals, as CSV.",
 }
 _CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 # What shells report for a program that SIGINT or SIGPIPE ended.

@@ -194,6 +194,8 @@ def restored_experiment(section: schema.ExperimentSection, fetch: Fetch = no_arr
 
 def restored_view(section: schema.ViewSection, base: ViewState | None = None) -> ViewState:
     given = {name: value for name, value in msgspec.structs.asdict(section).items() if value is not None}
+    if section.selection is not None:
+        given["selection"] = np.unique(np.array(section.selection, np.int64))
     if (bounds := section.bounds) and not (
         -10 * LARGEST_VALUE < bounds.left < bounds.right < 10 * LARGEST_VALUE
         and -10 * LARGEST_VALUE < bounds.bottom < bounds.top < 10 * LARGEST_VALUE

@@ -96,6 +96,7 @@ class ViewSection(Section):
 
     tool: Literal["point", "spray", "erase", "select", "probe", "pan"] | None = None
     label: Count | None = None
+    selection: Annotated[list[Count], msgspec.Meta(max_length=1000)] | None = None
     probe: tuple[float, ...] | None = None
     axes: tuple[Count, Count] | None = None
     output: Count | None = None
@@ -109,6 +110,9 @@ class ViewSection(Section):
     parameter: Parameter | None = None
     all_numbers: bool | None = None
     walk_by_neuron: bool | None = None
+    morph: Annotated[float, msgspec.Meta(ge=0, le=13)] | None = None
+    second: Parameter | None = None
+    sweeping: bool | None = None
     log_loss: bool | None = None
     decimals: Annotated[int, msgspec.Meta(ge=0, le=12)] | None = None
     speed: Count | None = None

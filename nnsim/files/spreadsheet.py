@@ -36,13 +36,13 @@ def _field(cell: Cell) -> str:
     return "" if cell is None or cell != cell else str(cell)
 
 
-def write_rows(stream: TextIO, rows: Iterable[Iterable[Cell]]) -> None:
+def write_rows(stream: TextIO, rows: Iterable[Iterable[Cell]], separator: str = ",") -> None:
     """Text that would start a formula gets a leading apostrophe. None and NaN are empty, and floats keep every digit.
 
     Lines end in a line feed.
     """
     # A line with nothing on it would be skipped by whoever reads it.
-    stream.writelines((",".join(map(_field, row)) or '""') + "\n" for row in rows)
+    stream.writelines((separator.join(map(_field, row)) or '""') + "\n" for row in rows)
 
 
 def _unique(names: Iterable[str]) -> list[str]:
@@ -128,5 +128,9 @@ def export_history(experiment: Experiment, path: PathLike) -> None:
         [int(value) if place in counts and value.is_integer() else value for place, value in enumerate(entry)]
         for entry in history.tolist()
     )
+    export_rows([[record.name for record in Record], *rows], path)
+
+
+def export_rows(rows: Iterable[Iterable[Cell]], path: PathLike) -> None:
     with replacing(path) as scratch, _opened(scratch) as stream:
-        write_rows(stream, [[record.name for record in Record], *rows])
+        write_rows(stream, rows)

@@ -88,6 +88,6 @@ def experiment_section(experiment: Experiment, store: Store) -> schema.Experimen
 
 
 def view_section(view: ViewState) -> schema.ViewSection:
-    usual = ViewState()
-    names = [name for name in schema.ViewSection.__struct_fields__ if getattr(view, name) != getattr(usual, name)]
-    return schema.ViewSection(**{name: getattr(view, name) for name in names})
+    usual, names = ViewState(), set(schema.ViewSection.__struct_fields__) - {"selection"}
+    unusual = {name: value for name in names if (value := getattr(view, name)) != getattr(usual, name)}
+    return schema.ViewSection(selection=view.selection[:1000].tolist() or None, **unusual)

@@ -168,7 +168,9 @@ def stored_rows(rows: ArrayLike, columns: tuple[Column, ...]) -> Floats:
     for place, column in enumerate(columns):
         if not column.categories:
             continue
-        known = {str(k): k for k in range(len(column.categories))}
+        # Where the names are numbers themselves, a number is always a name.
+        numbered = any(name.isdecimal() for name in column.categories)
+        known = {} if numbered else {str(k): k for k in range(len(column.categories))}
         known |= {name: k for k, name in enumerate(column.categories)}
         try:
             cells[:, place] = [known[label_text(cell)] for cell in cells[:, place]]

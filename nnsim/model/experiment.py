@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from nnsim.engine.names import Floats, Loss
 from nnsim.errors import NnsimError
+from nnsim.model import limits
 from nnsim.model.dataset import Dataset
 from nnsim.model.encoding import Encoding, stored_rows
 from nnsim.model.network import Network
@@ -56,6 +57,7 @@ class Experiment(Value):
     def check(self) -> None:
         network, dataset, progress = self.network, self.dataset, self.progress
         output, inputs = network.activations[-1], len(self.encoding.features)
+        limits.ENCODED.check(len(dataset) * inputs)
         if network.sizes[0] != inputs:
             raise NnsimError(f"The network takes {counted(network.sizes[0], 'input')}, but the data has {inputs}.")
         if network.sizes[-1] != output_count(dataset, output):

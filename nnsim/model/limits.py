@@ -21,6 +21,7 @@ CLASSES = Limit(32, "classes")
 OUTPUTS = Limit(32, "outputs")
 ROWS = Limit(1_000_000, "rows")
 CELLS = Limit(20_000_000, "cells in a table")
+ENCODED = Limit(100_000_000, "input values in all rows together, with each category as an input of its own")
 FILE_BYTES = Limit(500_000_000, "bytes in a file (500 MB)")
 # Beyond this, the square of a data value, times a weight, could overflow.
 LARGEST_VALUE = 1e100

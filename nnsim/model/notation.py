@@ -55,3 +55,11 @@ def typed_number(text: str) -> float:
         if bottom and math.isfinite(top / bottom):
             return top / bottom
     raise NnsimError(f"“{text.strip()}” is not a number. Type one like 0.5, 1/3 or -1e-3.")
+
+
+def typed_numbers(text: str) -> tuple[float, ...]:
+    """Numbers with spaces or semicolons between them, or commas that cannot be decimal commas."""
+    parts = re.split(r"[;\s]+|,(?=\s)", text.strip())
+    if len(parts) == 1 and (text.count(",") > 1 or "." in text):
+        parts = text.split(",")
+    return tuple(typed_number(part) for part in parts if part)

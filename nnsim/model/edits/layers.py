@@ -47,7 +47,7 @@ def _keep_neurons(experiment: Experiment, layer: int, neurons: list[int]) -> Exp
     return _rewire(experiment, wiring)
 
 
-@edit("layers", "Resize layer")
+@edit("neurons", "Resize layer")
 def resize_layer(experiment: Experiment, layer: int, size: int) -> Experiment:
     """Neurons come and go at the end. A size of 0 removes the layer."""
     _require_hidden(experiment, layer)
@@ -55,7 +55,7 @@ def resize_layer(experiment: Experiment, layer: int, size: int) -> Experiment:
     return _keep_neurons(experiment, layer, resized(range(experiment.network.sizes[layer + 1]), max(size, 0)))
 
 
-@edit("layers", "Remove neuron")
+@edit("neurons", "Remove neuron")
 def remove_neuron(experiment: Experiment, neuron: Neuron) -> Experiment:
     _require_hidden(experiment, neuron.layer)
     others = [place for place in range(experiment.network.sizes[neuron.layer + 1]) if place != neuron.place]

@@ -1,0 +1,69 @@
+"""A pinned run beside the current one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nnsim.analysis.signals import layer_title
+from nnsim.analysis.timeline import updates_between
+from nnsim.model.choices import ACTIVATIONS, INITIALISERS, LOSSES, OPTIMIZERS
+from nnsim.model.edits.settings import SETTINGS
+from nnsim.model.experiment import Experiment
+from nnsim.model.notation import brief
+from nnsim.model.training import Run, obstacle
+
+_TITLES = {name: choice.title for table in (LOSSES, OPTIMIZERS, INITIALISERS) for name, choice in table.items()}
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return brief(value) if isinstance(value, float) else _TITLES.get(str(value), str(value))
+
+
+def differences(pinned: Experiment, current: Experiment) -> list[str]:
+    """What was changed since the run was pinned, such as "learning rate 0.01 → 0.1"."""
+    old, new, found = pinned.network, current.network, []
+    words = {name: title for name, (control, title) in SETTINGS.items() if control != "stop"}
+    for name, title in (words | {"init": "initialiser", "seed": "seed"}).items():
+        before, after = getattr(pinned.settings, name), getattr(current.settings, name)
+        if before != after:
+            found.append(f"{title} {_shown(before)} → {_shown(after)}")
+    if old.sizes != new.sizes:
+        found.append(f"shape {'-'.join(map(str, old.sizes))} → {'-'.join(map(str, new.sizes))}")
+    if old.depth == new.depth:
+        for layer, (before, after) in enumerate(zip(old.activations, new.activations, strict=True)):
+            if before != after:
+                found.append(f"{layer_title(new, layer)} {ACTIVATIONS[before].title} → {ACTIVATIONS[after].title}")
+    if pinned.encoding.features != current.encoding.features:
+        found.append("the inputs")
+    if pinned.encoding.input_scale != current.encoding.input_scale:
+        found.append("standardising")
+    if not all(
+        np.array_equal(getattr(pinned.dataset, part), getattr(current.dataset, part))
+        for part in ("inputs", "targets", "test")
+    ):
+        found.append("the points")
+    if old.sizes == new.sizes:
+        drawn_alike = (pinned.settings.init, pinned.settings.seed) == (current.settings.init, current.settings.seed)
+        if drawn_alike and not np.array_equal(old.parameters, (current.progress.first or new).parameters):
+            found.append("the first weights")
+        if not np.array_equal(old.locks, new.locks):
+            found.append("the locks")
+    return found
+
+
+def followed(pinned: Experiment, reached: Experiment | None, epoch: float) -> Iterator[tuple[Experiment, bool]]:
+    """The pinned run on its way to an epoch, going on from where it has `reached` if it can.
+
+    Yields it now and then, and says whether that is the last time: it has arrived, or it has diverged.
+    """
+    start = reached if reached is not None and updates_between(reached, epoch) >= 0 else pinned
+    if obstacle(start):
+        yield start, True
+        return
+    run = Run(start, stops=False)
+    end, done = run.updates + updates_between(start, epoch), False
+    while not done:
+        done = run.updates >= end or run.advance_for(0.05, end - run.updates) is not None or run.updates >= end
+        yield run.snapshot(), done

@@ -1,0 +1,225 @@
+"""How each layer is doing, and what has gone wrong, if anything."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nnsim.analysis.field import effort
+from nnsim.analysis.notices import Remedy, slower_restart
+from nnsim.analysis.signals import Signals, layer_title, signals_of
+from nnsim.engine.names import Floats
+from nnsim.model.edits import layers, weights
+from nnsim.model.edits.change import Change, change
+from nnsim.model.edits.settings import configure
+from nnsim.model.evaluation import Assessment
+from nnsim.model.experiment import Experiment
+from nnsim.model.network import Neuron
+from nnsim.model.notation import brief, counted, percent
+from nnsim.model.progress import Record
+from nnsim.model.samples import samples_of
+from nnsim.model.training import frozen_layers
+
+_ENDS = {"sigmoid": (0.0, 1.0), "tanh": (-1.0, 1.0)}
+
+
+class Vitals(NamedTuple):
+    gradient: float  # root mean square over the layer's weights
+    spread: Floats  # the 5th, 25th, 50th, 75th and 95th percentile of its outputs
+
+
+@dataclass(frozen=True)
+class Finding:
+    key: str
+    title: str
+    cause: str
+    remedy: Remedy
+    neurons: tuple[Neuron, ...] = ()
+    layers: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Health:
+    experiment: Experiment
+    vitals: tuple[Vitals, ...]  # one for each layer; none without training points
+    findings: tuple[Finding, ...]
+
+
+class _Patient(NamedTuple):
+    assessment: Assessment
+    signals: Signals  # over a sample of the training rows
+    vitals: tuple[Vitals, ...]
+    is_sampled: bool
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.assessment.experiment
+
+    @property
+    def struggles(self) -> bool:
+        """Whether the training rows are far from fitted. A network that fits them has no use for a cure."""
+        record = self.assessment.record
+        if self.experiment.dataset.classes:
+            return bool(record[Record.train_accuracy] < 0.9)
+        return not record[Record.train_loss] < 0.05 * samples_of(self.experiment).train.t[:2000].var(axis=0).sum()
+
+    def hidden(self, *activations: str) -> Iterator[tuple[int, Floats]]:
+        """The hidden layers with one of these activations, or all, each with its outputs."""
+        for layer, name in enumerate(self.experiment.network.activations[:-1]):
+            if name in activations or not activations:
+                yield layer, self.signals.outputs[layer + 1]
+
+
+def _restart(title: str, activation: str | None, init: str, control: str) -> Remedy:
+    def cure(experiment: Experiment) -> Experiment:
+        experiment = layers.set_activation(experiment, None, activation) if activation else experiment
+        return weights.new_weights(experiment, init)
+
+    return Remedy(title, Change(cure, control, title))
+
+
+def _marked(layer: int, mask: object) -> list[Neuron]:
+    return [Neuron(layer, int(place)) for place in np.flatnonzero(np.asarray(mask))]
+
+
+def _dead(patient: _Patient) -> Finding | None:
+    found = [_marked(layer, y.max(axis=1) <= 0) for layer, y in patient.hidden("relu")]
+    sizes = patient.experiment.network.sizes
+    # A few idle neurons are normal in a ReLU network that has plenty, or that fits its data.
+    if not any(len(dead) >= sizes[dead[0].layer + 1] * (0.25 if patient.struggles else 0.6) for dead in found if dead):
+        return None
+    neurons = tuple(neuron for dead in found for neuron in dead)
+
+    def leak(experiment: Experiment) -> Experiment:
+        for layer, name in enumerate(experiment.network.activations[:-1]):
+            experiment = layers.set_activation(experiment, layer, "leaky_relu") if name == "relu" else experiment
+        return experiment
+
+    rows = "sampled training point" if patient.is_sampled else "training point"
+    cause = f"Their sum is at most 0 for every {rows}, where ReLU has no slope, so they never learn again."
+    remedy = Remedy("Use leaky ReLU", Change(leak, "activation", "Change activation"))
+    return Finding("dead", counted(len(neurons), "dead ReLU"), cause, remedy, neurons)
+
+
+def _saturated(patient: _Patient) -> Finding | None:
+    neurons: list[Neuron] = []
+    for layer, y in patient.hidden(*_ENDS):
+        low, high = _ENDS[patient.experiment.network.activations[layer]]
+        flat = (np.minimum(y - low, high - y) < 0.01 * (high - low)).mean(axis=1) > 0.85
+        neurons += _marked(layer, flat) if flat.mean() >= 0.5 else []
+    if not neurons or not patient.struggles:
+        return None
+    cause = "For most points they sit on a flat end of their curve, so hardly any gradient gets through."
+    remedy = _restart("Restart with small weights", None, "glorot", "init")
+    if np.abs(patient.signals.outputs[0]).max(initial=0) > 20 and not patient.experiment.encoding.input_scale:
+        remedy = Remedy("Standardise the inputs", "standardise")
+    return Finding("saturated", counted(len(neurons), "saturated neuron"), cause, remedy, tuple(neurons))
+
+
+def _copies(patient: _Patient) -> Finding | None:
+    network, neurons = patient.experiment.network, []
+    for layer, block in enumerate(network.blocks(network.parameters)[:-1]):
+        _, kind, counts = np.unique(block.round(9) + 0.0, axis=1, return_inverse=True, return_counts=True)
+        twins = counts[kind.ravel()] > 1
+        # Neurons that a penalty has pruned to 0 are alike on purpose.
+        neurons += _marked(layer, twins if twins.all() else twins & (np.abs(block[:-1]).sum(axis=0) > 1e-3))
+    if not neurons:
+        return None
+    cause = "They have the same weights, so they get the same gradient and do the work of one neuron."
+    remedy = _restart("Restart with random weights", None, "glorot", "init")
+    return Finding("copies", f"{len(neurons)} neurons are copies", cause, remedy, tuple(neurons))
+
+
+def _vanishing(patient: _Patient) -> Finding | None:
+    network = patient.experiment.network
+    first, last = patient.vitals[0].gradient, patient.vitals[-1].gradient
+    if network.depth < 3 or frozen_layers(network) or not (0 < first < last / 100 and patient.struggles):
+        return None
+    faint = tuple(layer for layer, vitals in enumerate(patient.vitals) if vitals.gradient < last / 100)
+    cause = (
+        f"Each layer shrinks the gradient on its way back, so {layer_title(network, 0)} "
+        f"gets {brief(last / first, 2)} times less than the output."
+    )
+    activation, init = ("tanh", "glorot") if "sigmoid" in network.activations[:-1] else ("relu", "he")
+    remedy = _restart(f"Restart with {'tanh' if init == 'glorot' else 'ReLU'}", activation, init, "activation")
+    return Finding("vanishing", "Vanishing gradients", cause, remedy, layers=faint)
+
+
+def _linear(patient: _Patient) -> Finding | None:
+    hidden = patient.experiment.network.activations[:-1]
+    if set(hidden) != {"identity"}:
+        return None
+    cause = "Identity layers in a row do no more than one layer does, however many there are."
+    remedy = Remedy("Use tanh", change(layers.set_activation, None, "tanh"))
+    return Finding("linear", "The network is only linear", cause, remedy, layers=tuple(range(len(hidden))))
+
+
+def _overfitting(patient: _Patient) -> Finding | None:
+    experiment, history = patient.experiment, patient.assessment.history()
+    now, best = history[-1], history[np.nan_to_num(history[:, Record.test_loss], nan=np.inf).argmin()]
+    if experiment.dataset.test_count < 10 or experiment.counts_mistakes:
+        return None
+    test, training = now[Record.test_loss], now[Record.train_loss]
+    if experiment.dataset.classes:
+        # Growing confidence raises the test loss of any run with a stray test point, so accuracy must suffer too.
+        matters = now[Record.train_accuracy] - now[Record.test_accuracy] > 0.08
+    else:
+        matters = test > 0.01 * history[0, Record.test_loss]
+    if not (matters and test > 1.4 * best[Record.test_loss] and test > 2 * training < 2 * best[Record.train_loss]):
+        return None
+    cause = (
+        f"Since epoch {best[Record.epoch]:,.0f} the training loss has fallen while the test loss has risen by "
+        f"{percent(min(test / max(best[Record.test_loss], 1e-300) - 1, 999))}: "
+        "the network is learning its points by heart."
+    )
+    penalty = max(0.01, experiment.settings.l2 * 3)
+    cure = Change(lambda e: configure(weights.replay(e), l2=penalty), "regularisation", "Add a penalty")
+    remedy = Remedy(f"Replay with L2 = {brief(penalty)}", cure)
+    return Finding("overfitting", "Overfitting", cause, remedy, layers=(experiment.network.depth - 1,))
+
+
+def _diverging(patient: _Patient) -> Finding | None:
+    experiment, losses = patient.experiment, patient.assessment.history()[:, Record.train_loss]
+    # An edit can raise the loss as far as it likes, so only the time since the last one counts.
+    since = experiment.progress.marks[-1].epoch if experiment.progress.marks else -1
+    after = losses[patient.assessment.history()[:, Record.epoch] > since]
+    start = max(losses[0], after[0] if len(after) else np.inf, 1e-3)
+    if not experiment.progress.updates or experiment.counts_mistakes or losses[-1] <= min(5 * start, 1e30):
+        return None
+    cause = "The loss has grown far past where it began: each step overshoots, so the learning rate is too high."
+    return Finding("diverged", "Divergence", cause, slower_restart(experiment), layers=(experiment.network.depth - 1,))
+
+
+DIAGNOSES: dict[str, Callable[[_Patient], Finding | None]] = {
+    "diverged": _diverging,
+    "linear": _linear,
+    "copies": _copies,
+    "dead": _dead,
+    "saturated": _saturated,
+    "vanishing": _vanishing,
+    "overfitting": _overfitting,
+}
+
+
+def examine(assessment: Assessment) -> Health:
+    experiment = assessment.experiment
+    network, train = experiment.network, samples_of(experiment).train
+    if not len(train.x) or not network.sizes[0]:
+        return Health(experiment, (), ())
+    rows = np.linspace(0, len(train.x) - 1, min(len(train.x), 2000, max(64, 50_000_000 // effort(network)))).astype(int)
+    x, t = train.x[rows], train.t[rows]
+    with np.errstate(all="ignore"):
+        signals = signals_of(network, x)
+        gradients = network.blocks(network.machine().gradient(x, t, experiment.loss))
+        vitals = tuple(
+            Vitals(float(np.sqrt(np.mean(block[:-1] ** 2))), _spread(y))
+            for block, y in zip(gradients, signals.outputs[1:], strict=True)
+        )
+        patient = _Patient(assessment, signals, vitals, len(rows) < len(train.x))
+        return Health(experiment, vitals, tuple(found for test in DIAGNOSES.values() if (found := test(patient))))
+
+
+def _spread(outputs: Floats) -> Floats:
+    values = np.sort(np.nan_to_num(outputs[:, :: max(1, outputs.size // 20_000)], posinf=1e300, neginf=-1e300), None)
+    return np.asarray(values[(np.array([0.05, 0.25, 0.5, 0.75, 0.95]) * len(values)).astype(int)])

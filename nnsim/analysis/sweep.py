@@ -1,0 +1,155 @@
+"""One setting tried at several values, each over many seeds."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nnsim.analysis.field import Field, Slice, compute_field, effort
+from nnsim.errors import NnsimError
+from nnsim.model.choices import ACTIVATIONS, INITIALISERS, OPTIMIZERS, Choice
+from nnsim.model.edits import layers, weights
+from nnsim.model.edits.settings import configure
+from nnsim.model.evaluation import evaluate
+from nnsim.model.experiment import Experiment
+from nnsim.model.limits import Limit
+from nnsim.model.notation import brief, percent
+from nnsim.model.samples import samples_of
+from nnsim.model.training import Run, Stop, obstacle
+from nnsim.model.value import whole_number
+
+SUCCESS = 0.95  # of the points right or, in regression, of the variance explained
+VALUES, SEEDS = Limit(8, "values in a sweep"), Limit(100, "seeds in a sweep")
+_PARAMETERS = Limit(10_000_000, "parameters in all the runs of a sweep together")
+
+
+def _widened(experiment: Experiment, width: float) -> Experiment:
+    size = whole_number(int(width) if width == int(width) else width, "A layer's width", 1, 256)
+    for layer in range(experiment.network.depth - 1):
+        experiment = layers.resize_layer(experiment, layer, size)
+    return experiment
+
+
+class Knob(NamedTuple):
+    title: str
+    control: str
+    turn: Callable[[Experiment, Any], Experiment]
+    usual: tuple[str | float, ...]
+    choices: Mapping[str, Choice] | None = None  # None for a number
+    needs_hidden: bool = False
+
+
+_HIDDEN = {name: choice for name, choice in ACTIVATIONS.items() if name != "softmax"}
+KNOBS = {
+    "init": Knob(
+        "Initialiser", "init", lambda e, v: configure(e, init=v), ("zeros", "small_random", "glorot"), INITIALISERS
+    ),
+    "activation": Knob(
+        "Activation",
+        "activation",
+        lambda e, v: layers.set_activation(e, None, v),
+        ("sigmoid", "tanh", "relu"),
+        _HIDDEN,
+        True,
+    ),
+    "learning_rate": Knob(
+        "Learning rate", "learning_rate", lambda e, v: configure(e, learning_rate=v), (0.001, 0.01, 0.1)
+    ),
+    "optimizer": Knob(
+        "Optimizer", "optimizer", lambda e, v: configure(e, optimizer=v), ("sgd", "momentum", "adam"), OPTIMIZERS
+    ),
+    "width": Knob("Width", "neurons", _widened, (2.0, 4.0, 8.0), None, True),
+}
+
+
+class Trial(NamedTuple):
+    experiment: Experiment
+    score: float  # the share right or, in regression, of the variance explained; on the test points, if any
+    diverged: bool
+    field: Field
+
+
+class Summary(NamedTuple):
+    median: float
+    quartiles: tuple[float, float]
+    successes: int
+    runs: int
+
+    def text(self) -> str:
+        low, high = (percent(max(value, 0)) for value in self.quartiles)
+        return (
+            f"median {percent(max(self.median, 0))} · middle half "
+            f"{low}–{high} · {self.successes} of {self.runs} succeed"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    base: Experiment
+    knob: str
+    values: tuple[str | float, ...]
+    seeds: int
+    epochs: int
+    trials: tuple[Trial, ...] = ()  # seed after seed, and within a seed value after value
+
+    def __post_init__(self) -> None:
+        if self.trials:
+            return
+        if problem := obstacle(self.base):
+            raise NnsimError(problem.value)
+        if KNOBS[self.knob].needs_hidden and self.base.network.depth < 2:
+            raise NnsimError("This sweep changes the hidden layers, and the network has none.")
+        VALUES.check(whole_number(len(self.values), "The number of values to try", 1))
+        SEEDS.check(whole_number(self.seeds, "The number of seeds", 1))
+        whole_number(self.epochs, "The number of epochs", 1)
+        _PARAMETERS.check(self.seeds * sum(self.start(value, 0).network.parameters.size for value in self.values))
+
+    @property
+    def total(self) -> int:
+        return self.seeds * len(self.values)
+
+    def start(self, value: str | float, seed: int) -> Experiment:
+        return weights.new_weights(KNOBS[self.knob].turn(weights.replay(self.base), value), seed=seed)
+
+    def title(self, place: int) -> str:
+        value, choices = self.values[place], KNOBS[self.knob].choices
+        return choices[str(value)].title if choices else f"{KNOBS[self.knob].title} {brief(float(value))}"
+
+    def trials_of(self, place: int) -> tuple[Trial, ...]:
+        return self.trials[place :: len(self.values)]
+
+    def summary(self, place: int) -> Summary | None:
+        scores = np.array([trial.score for trial in self.trials_of(place)])
+        if not len(scores):
+            return None
+        low, median, high = np.percentile(scores, [25, 50, 75]).tolist()
+        return Summary(median, (low, high), int((scores >= SUCCESS).sum()), len(scores))
+
+    def measure(self) -> str:
+        dataset = self.base.dataset
+        points = "test points" if dataset.test_count else "training points"
+        what = f"Share of {points} right" if dataset.classes else f"Share of the {points}' variance explained"
+        return f"{what} after {self.epochs:,} epochs. Success is {percent(SUCCESS)}."
+
+
+def _score(experiment: Experiment) -> float:
+    metrics, samples, tested = evaluate(experiment), samples_of(experiment), bool(experiment.dataset.test_count)
+    if experiment.dataset.classes:
+        return (metrics.test_accuracy if tested else metrics.train_accuracy) or 0.0
+    loss, targets = (metrics.test_loss, samples.test.t) if tested else (metrics.train_loss, samples.train.t)
+    return max(0.0, 1 - 2 * (loss or 0.0) / max(float(targets.var(axis=0).sum()), 1e-12))
+
+
+def run_sweep(sweep: Sweep, plane: Slice) -> Iterator[Sweep]:
+    """Yields the sweep after each run."""
+    for number in range(sweep.total):
+        seed, place = divmod(number, len(sweep.values))
+        run = Run(sweep.start(sweep.values[place], seed), stops=False, sparseness=8)
+        diverged = run.finish(run.updates_until(sweep.epochs)) is Stop.diverged
+        trained = run.snapshot()
+        field = compute_field(trained, plane, 56 if effort(trained.network) < 20_000 else 24)
+        sweep = replace(
+            sweep, trials=(*sweep.trials, Trial(trained, 0.0 if diverged else _score(trained), diverged, field))
+        )
+        yield sweep

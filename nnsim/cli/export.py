@@ -1,0 +1,86 @@
+"""`nnsim export`: a figure, an animation, a model or a CSV file, by the ending of its name."""
+
+from pathlib import Path
+
+import click
+
+from nnsim.cli.console import progress_bar, tell
+from nnsim.errors import NnsimError
+
+VIEWS = (
+    "boundary",
+    "network",
+    "loss",
+    "window",
+    "confusion",
+    "matrices",
+    "hidden",
+    "surface",
+    "health",
+    "walkthrough",
+    "neuron",
+)
+_PICTURES = (".png", ".svg", ".pdf", ".gif")
+# For each ending, the views that it can hold besides the default.
+_ENDINGS = {
+    **dict.fromkeys(_PICTURES, VIEWS),
+    ".onnx": (),
+    ".py": (),
+    ".csv": ("boundary", "loss"),
+    ".md": ("walkthrough",),
+}
+
+
+@click.command()
+@click.argument("source")
+@click.argument("out")
+@click.option("--view", type=click.Choice(VIEWS), help="What a figure shows.  [default: boundary]")
+@click.option("--framework", type=click.Choice(["numpy", "torch"]), help="For a .py file.  [default: numpy]")
+@click.option("--scale", type=float, help="Pixels for each point, in a PNG or a GIF.  [default: 2 and 1]")
+@click.option("--blanks", is_flag=True, help="With --view walkthrough and a .pdf: the worksheet, not its answer key.")
+def command(source: str, out: str, view: str | None, framework: str | None, scale: float | None, blanks: bool) -> None:
+    """Write OUT, which needs no display.
+
+    \b
+    .png .svg .pdf  a figure of a view
+    .gif            that view during training
+    .onnx .py       the network, with its features and scaling
+    .csv            the points with predictions or, with --view loss, the loss history
+    .md             the walkthrough's answer key
+    """
+    ending = Path(out).suffix.lower()
+    if ending not in _ENDINGS:
+        raise NnsimError(f"Cannot tell what to write to “{out}”. Its name must end in {', '.join(_ENDINGS)}.")
+    is_worksheet = ending == ".md" or (ending, view) == (".pdf", "walkthrough")
+    misfits = {
+        f"--view {view}": view and view not in _ENDINGS[ending],
+        "--framework": framework and ending != ".py",
+        "--scale": scale is not None and ending not in (".png", ".gif"),
+        "--blanks": blanks and (ending, view) != (".pdf", "walkthrough"),
+    }
+    for option in filter(misfits.get, misfits):
+        raise NnsimError(f"{option} does not go with this {ending} file. See nnsim export --help.")
+
+    from nnsim.files.source import open_source
+
+    document, report = open_source(source)
+    tell(report.notices)
+    if ending == ".onnx":
+        from nnsim.files.exports import export_onnx
+
+        export_onnx(document.experiment, out)
+    elif ending == ".py":
+        from nnsim.files.exports import export_script
+
+        export_script(document.experiment, out, framework or "numpy")
+    elif ending == ".csv":
+        from nnsim.files.spreadsheet import export_history, export_points
+
+        (export_history if view == "loss" else export_points)(document.experiment, out)
+    else:
+        from nnsim.ui.figures.headless import export_without_window
+
+        with progress_bar("Drawing") as progress:
+            export_without_window(
+                document, out, "worksheet" if is_worksheet else view or "boundary", scale, not blanks, progress
+            )

@@ -1,0 +1,1 @@
+"""Lessons: their files, their goals, and the checking of homework. They are data, never code."""

@@ -1,0 +1,161 @@
+"""Whether an experiment meets a step's goal, judged on the lesson's own data, split and locks."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nnsim.analysis.controls import CONTROLS
+from nnsim.errors import NnsimError
+from nnsim.lessons.lesson import Lesson
+from nnsim.lessons.schema import Goal
+from nnsim.model.edits.settings import SETTINGS
+from nnsim.model.evaluation import Metrics, evaluate
+from nnsim.model.experiment import Experiment
+from nnsim.model.notation import brief, counted, percent
+from nnsim.model.settings import fitting_losses
+
+
+class Measure(NamedTuple):
+    title: str
+    demand: Callable[[float], str]
+    read: Callable[[Experiment, Metrics], float | None]
+    is_least: bool = False
+
+
+def _right(points: str) -> Callable[[float], str]:
+    return lambda share: f"All {points} right" if share == 1 else f"At least {share * 100:g}% of the {points} right"
+
+
+def _at_most(thing: str) -> Callable[[float], str]:
+    return lambda count: f"At most {counted(int(count), thing)}" if count else f"No {thing}s"
+
+
+MEASURES = {
+    "accuracy": Measure("Training points right", _right("training points"), lambda _, m: m.train_accuracy, True),
+    "test_accuracy": Measure("Test points right", _right("test points"), lambda _, m: m.test_accuracy, True),
+    "loss": Measure("Training loss", lambda most: f"A training loss of at most {most:g}", lambda _, m: m.train_loss),
+    "test_loss": Measure("Test loss", lambda most: f"A test loss of at most {most:g}", lambda _, m: m.test_loss),
+    "neurons": Measure("Hidden neurons", _at_most("hidden neuron"), lambda e, _: sum(e.network.sizes[1:-1])),
+    "layers": Measure("Hidden layers", _at_most("hidden layer"), lambda e, _: e.network.depth - 1),
+    "inputs": Measure("Inputs", _at_most("input"), lambda e, _: e.network.sizes[0]),
+    "epochs": Measure("Epochs", _at_most("epoch"), lambda e, _: np.ceil(e.exact_epoch)),
+}
+
+# What each lock keeps as the lesson set it. The locks on data need no entry: the lesson's own data is used.
+_KEPT: dict[str, Callable[[Experiment], object]] = {
+    "layers": lambda e: e.network.depth,
+    "neurons": lambda e: e.network.sizes[1:-1],
+    "activation": lambda e: (set(e.network.activations[:-1]), e.network.activations[-1]),
+    "features": lambda e: e.encoding.features,
+    "standardise": lambda e: e.encoding.input_scale is None,
+    "init": lambda e: e.settings.init,
+}
+
+
+class Criterion(NamedTuple):
+    demand: str
+    now: str
+    is_met: bool
+
+
+class Verdict(NamedTuple):
+    criteria: list[Criterion]
+    objection: str  # why it does not count, whatever its numbers
+
+    @property
+    def is_met(self) -> bool:
+        return not self.objection and all(criterion.is_met for criterion in self.criteria)
+
+
+def criteria_of(goal: Goal, experiment: Experiment) -> dict[str, float]:
+    """The goal's demands. Raises if the lesson's data cannot be measured that way."""
+    demands = {name: value for name in MEASURES if (value := getattr(goal, name)) is not None}
+    dataset = experiment.dataset
+    if not demands:
+        raise NnsimError(f"It demands nothing. Give one of: {', '.join(MEASURES)}.")
+    for name in demands:
+        if "accuracy" in name and not dataset.classes:
+            raise NnsimError(f"`{name}` needs classes, and this data is for regression.")
+        if "loss" in name and experiment.counts_mistakes:
+            raise NnsimError(f"`{name}` says little about a step output. Ask for accuracy instead.")
+        if name.endswith(("accuracy", "loss")) and not (dataset.test_count if "test" in name else dataset.train_count):
+            raise NnsimError(
+                f"`{name}` needs {'test' if 'test' in name else 'training'} points, and this data has none."
+            )
+    return demands
+
+
+def _on_lessons_data(own: Experiment, students: Experiment) -> Experiment | None:
+    if students.dataset.input_columns != own.dataset.input_columns or students.dataset.task != own.dataset.task:
+        return None
+    fitting = fitting_losses(students.network.activations[-1], bool(own.dataset.classes))
+    settings = replace(own.settings, loss=own.settings.loss if own.settings.loss in fitting else None)
+    try:
+        return Experiment(students.network, own.dataset, settings, students.encoding).changed(
+            progress=students.progress.changed(position=min(students.progress.position, 1, own.dataset.train_count - 1))
+        )
+    except NnsimError:
+        return None
+
+
+def _objection(
+    locked: frozenset[str], demands: dict[str, float], own: Experiment, students: Experiment, judged: Experiment
+) -> str:
+    network, given = students.network, own.network
+    broken = [name for name, kept in _KEPT.items() if name in locked and kept(students) != kept(own)]
+    if "layers" not in locked and network.depth != given.depth:  # a new layer brings its own neurons
+        broken = [name for name in broken if name != "neurons"]
+    if (
+        "activation" in broken
+        and 1 in (network.depth, given.depth)
+        and network.activations[-1] == given.activations[-1]
+    ):
+        broken.remove("activation")
+    # The loss follows the output's activation.
+    free = {"stop"} | (
+        {"loss_function", "optimizer", "batch_size"} if network.activations[-1] != given.activations[-1] else set()
+    )
+    broken += [
+        control
+        for name, (control, _) in SETTINGS.items()
+        if control in locked - free and getattr(students.settings, name) != getattr(own.settings, name)
+    ]
+    if {"train", "step"} <= locked and students.progress.updates > own.progress.updates:
+        broken.append("train")
+    if broken:
+        return f"{CONTROLS[broken[0]]}: locked in this step, but not as the lesson set it."
+    if network.sizes == given.sizes and (network.parameters != given.parameters)[given.locks].any():
+        return "A weight that the lesson locked has been changed."
+    if any("loss" in name for name in demands) and (judged.loss, judged.encoding.target_scale) != (
+        own.loss,
+        own.encoding.target_scale,
+    ):
+        return "The loss is not measured the way the lesson measures it."
+    same = all(
+        np.array_equal(getattr(own.dataset, part), getattr(students.dataset, part))
+        for part in ("inputs", "targets", "test")
+    )
+    if any("test" in name for name in demands) and not same:
+        return "The points or their split were changed, so the test points may have been learnt from."
+    return ""
+
+
+def judge(lesson: Lesson, step: int, students: Experiment) -> Verdict:
+    own = lesson.experiment(step)
+    demands = criteria_of(lesson.steps[step].goal or Goal(), own)
+    if (judged := _on_lessons_data(own, students)) is None:
+        criteria = [Criterion(MEASURES[name].demand(value), "", False) for name, value in demands.items()]
+        return Verdict(criteria, "The network does not fit the lesson's data.")
+    metrics, criteria = evaluate(judged), []
+    for name, wanted in demands.items():
+        measure = MEASURES[name]
+        value = float(measure.read(judged, metrics) or 0)
+        now = percent(value) if measure.is_least else brief(value, 3 if "loss" in name else 9)
+        criteria.append(
+            Criterion(measure.demand(wanted), now, value >= wanted if measure.is_least else value <= wanted)
+        )
+    # A step that goes on from an earlier one cannot object to what was allowed there.
+    locked = frozenset.intersection(*(lesson.rules(number).locked for number in range(lesson.origin(step), step + 1)))
+    return Verdict(criteria, _objection(locked, demands, own, students, judged))

@@ -1,0 +1,87 @@
+"""A student's way through a lesson."""
+
+from PySide6.QtCore import QObject, Signal
+
+from nnsim.analysis.frame import Rules
+from nnsim.analysis.view_state import ViewState
+from nnsim.files.document import Work
+from nnsim.lessons.lesson import Lesson
+from nnsim.model.edits.replacement import Replacement
+from nnsim.model.experiment import Experiment
+from nnsim.session.history import History
+from nnsim.session.session import Session
+
+
+class Course(QObject):
+    """Each step keeps its own experiment, undo history and view, so going back loses nothing."""
+
+    turned = Signal()
+    written = Signal()  # an answer or the name changed
+
+    def __init__(self, session: Session, lesson: Lesson, work: Work | None = None) -> None:
+        super().__init__()
+        self.lesson, self.step = lesson, -1
+        self.student = work.student if work else ""
+        self.answers = dict(work.answers) if work else {}
+        self._session = session
+        known = {step: e for step, e in (work.experiments if work else {}).items() if step < len(lesson.steps)}
+        self._histories = {step: History(experiment) for step, experiment in known.items()}
+        self._firsts: dict[int, Experiment] = dict(known)
+        self._views: dict[int, ViewState] = {}
+
+    @property
+    def rules(self) -> Rules:
+        return self.lesson.rules(self.step)
+
+    def go(self, step: int) -> None:
+        if step == self.step or not 0 <= step < len(self.lesson.steps):
+            return
+        self._session.pause()
+        self._views[self.step] = self._session.view
+        history = self._histories.get(step)
+        # A step that goes on from the one before follows it for as long as the student has done nothing there.
+        if history is None or (not self.lesson.steps[step].experiment and history.is_blank and step in self._views):
+            self._firsts[step] = self._start_of(step)
+            history = self._histories[step] = History(self._firsts[step])
+        if step not in self._views:
+            self._views[step] = self._session.view
+            for number in range(self.lesson.origin(step), step + 1):
+                known = number < step and number in self._views
+                self._views[step] = self._views[number] if known else self.lesson.view(number, self._views[step])
+        self.step = step
+        self._session.open(history, self._views[step], self.rules)
+        self.turned.emit()
+
+    def write(self, answer: str | None = None, student: str | None = None) -> None:
+        if answer is not None:
+            self.answers[self.step] = answer
+        self.student = self.student if student is None else student
+        self.written.emit()
+
+    def restart_step(self) -> None:
+        self._replace(self._start_of(self.step), "Restart step")
+
+    def show_solution(self) -> None:
+        if solution := self.lesson.solution(self.step):
+            self._replace(solution, "Show solution")
+
+    def work(self) -> Work:
+        experiments = {step: history.now.experiment for step, history in self._histories.items()}
+        return Work(self.lesson.text, self.student, self.step, experiments, dict(self.answers))
+
+    def contribution(self) -> tuple[object, ...]:
+        """What the student has added. Merely turning the steps adds nothing."""
+        changed = [
+            h.now.experiment
+            for step, h in sorted(self._histories.items())
+            if h.now.experiment is not self._firsts[step]
+        ]
+        return (self.student, repr(sorted(item for item in self.answers.items() if item[1])), *changed)
+
+    def _start_of(self, step: int) -> Experiment:
+        earlier = [number for number in range(self.lesson.origin(step), step) if number in self._histories]
+        return self._histories[earlier[-1]].now.experiment if earlier else self.lesson.experiment(step)
+
+    def _replace(self, experiment: Experiment, title: str) -> None:
+        self._session.pause()
+        self._session.apply(Replacement(lambda _now: experiment, "", title))

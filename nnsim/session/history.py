@@ -1,0 +1,64 @@
+"""Undo and Redo: a list of whole experiments, which share the parts that an edit leaves alone."""
+
+from dataclasses import dataclass
+
+from nnsim.analysis.timeline import Timeline, arrays_of
+from nnsim.model.experiment import Experiment
+
+MOST_STEPS = 200
+MOST_BYTES = 500_000_000
+
+
+@dataclass
+class Step:
+    title: str
+    experiment: Experiment
+    timeline: Timeline
+    gesture: object = None
+    size: int = 0  # the bytes that it does not share with the step before
+
+    def arrays(self) -> dict[int, int]:
+        return arrays_of([self.experiment, *(checkpoint.experiment for checkpoint in self.timeline.checkpoints)])
+
+
+class History:
+    def __init__(self, experiment: Experiment) -> None:
+        self._done = [Step("", experiment, Timeline.of(experiment))]
+        self._undone: list[Step] = []
+
+    @property
+    def now(self) -> Step:
+        """The newest step. Training extends it in place."""
+        return self._done[-1]
+
+    @property
+    def is_blank(self) -> bool:
+        return len(self._done) == 1 and not self._undone
+
+    @property
+    def undo_title(self) -> str:
+        return self.now.title if len(self._done) > 1 else ""
+
+    @property
+    def redo_title(self) -> str:
+        return self._undone[-1].title if self._undone else ""
+
+    def push(self, step: Step) -> None:
+        self._undone.clear()
+        if step.gesture is not None and step.gesture == self.now.gesture:
+            step.title = self._done.pop().title
+        elif len(self._done) > 1:
+            shared = self._done[-2].arrays()
+            self.now.size = sum(size for array, size in self.now.arrays().items() if array not in shared)
+        self._done.append(step)
+        while len(self._done) > MOST_STEPS or (len(self._done) > 2 and sum(s.size for s in self._done) > MOST_BYTES):
+            del self._done[0]
+
+    def undo(self) -> None:
+        if self.undo_title:
+            self._undone.append(self._done.pop())
+            self.now.gesture = self._undone[-1].gesture = None
+
+    def redo(self) -> None:
+        if self._undone:
+            self._done.append(self._undone.pop())

@@ -1,0 +1,1 @@
+"""Runs side by side: one against a pinned one, or a wall of them."""

@@ -1,0 +1,1 @@
+"""The Data column: data sets to choose from, their settings and the input switches."""

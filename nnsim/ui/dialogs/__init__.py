@@ -1,0 +1,1 @@
+"""Dialogs. None of them blocks, so training and the timers go on behind them."""

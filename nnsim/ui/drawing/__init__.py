@@ -1,0 +1,1 @@
+"""Painting routines. The same ones draw on the screen, in thumbnails and in exported figures."""

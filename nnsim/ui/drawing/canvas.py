@@ -1,0 +1,161 @@
+"""From numbers to pixels, and the strokes that all pictures share."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QPolygonF
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from nnsim.analysis.view_state import Bounds
+from nnsim.engine.names import Floats
+from nnsim.ui.theme import colour, font, pen, px
+from nnsim.ui.widgets.text import CENTRE, LEFT
+
+# Qt's rasteriser works in 26.6 fixed point, and slows to a crawl on coordinates far outside the picture.
+_FAR = 20_000.0
+_exporting = False
+
+
+@contextlib.contextmanager
+def exporting() -> Iterator[None]:
+    """While a figure is painted: no cached bitmaps, and nothing that only the mouse needs."""
+    global _exporting
+    _exporting = True
+    try:
+        yield
+    finally:
+        _exporting = False
+
+
+def is_exporting() -> bool:
+    return _exporting
+
+
+@dataclass(frozen=True)
+class Mapping:
+    """Puts a rectangle of numbers on a rectangle of pixels, with y upwards."""
+
+    rect: QRectF
+    bounds: Bounds
+
+    @property
+    def scales(self) -> tuple[float, float]:
+        left, right, bottom, top = self.bounds
+        return self.rect.width() / (right - left), -self.rect.height() / (top - bottom)
+
+    def pixels(self, points: Floats) -> Floats:
+        """(points, 2) to (points, 2)."""
+        (across, up), result = self.scales, np.empty(np.shape(points))
+        with np.errstate(all="ignore"):
+            result[..., 0] = (points[..., 0] - self.bounds.left) * across + self.rect.left()
+            result[..., 1] = (points[..., 1] - self.bounds.top) * up + self.rect.top()
+        return np.fmax(np.fmin(result, _FAR, out=result), -_FAR, out=result)
+
+    def pixel(self, x: float, y: float) -> QPointF:
+        return QPointF(*self.pixels(np.array([x, y], float)).tolist())
+
+    def place(self, pixel: QPointF) -> Floats:
+        offset = np.array([pixel.x() - self.rect.left(), pixel.y() - self.rect.top()])
+        return np.asarray(offset / self.scales + (self.bounds.left, self.bounds.top))
+
+    def area(self, bounds: Bounds) -> QRectF:
+        return QRectF(self.pixel(bounds.left, bounds.top), self.pixel(bounds.right, bounds.bottom))
+
+
+class Canvas(QWidget):
+    """A widget that is one picture. Subclasses define `paint`."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(accessibleName=name)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def paint(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour("panel"))
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            self.paint(painter)
+
+
+def polygon(pixels: Floats) -> QPolygonF:
+    made: QPolygonF = pg.functions.create_qpolygonf(len(pixels))
+    pg.functions.ndarray_from_qpolygonf(made)[:] = pixels
+    return made
+
+
+def draw_segments(painter: QPainter, ends: Floats) -> None:
+    """Many straight lines in one call. `ends` is (lines, 4)."""
+    if len(ends):
+        lines = pg.Qt.internals.PrimitiveArray(QLineF, 4)
+        lines.resize(len(ends))
+        lines.ndarray()[:] = ends
+        painter.drawLines(*lines.drawargs())
+
+
+def draw_curve(painter: QPainter, pixels: Floats) -> None:
+    """A wide stroke costs the square of its length where it crosses itself, so it goes on in short pieces."""
+    piece = len(pixels) if _exporting or painter.pen().style() != Qt.PenStyle.SolidLine else 48
+    for start in range(0, len(pixels) - 1, max(piece, 1)):
+        painter.drawPolyline(polygon(pixels[start : start + piece + 1]))
+
+
+def draw_arrow(painter: QPainter, start: QPointF, end: QPointF, tone: str, width: float = 2) -> None:
+    line = QLineF(end, start)
+    if line.length() < 2:
+        return
+    size = min(px(10), line.length())
+    wings = [QLineF.fromPolar(size, line.angle() + turn).translated(end).p2() for turn in (-24, 24)]
+    painter.setPen(pen(tone, width))
+    painter.drawLine(start, (wings[0] + wings[1]) / 2)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(tone))
+    painter.drawPolygon([end, *wings])
+
+
+def draw_text(
+    painter: QPainter,
+    room: QRectF,
+    text: str,
+    tone: str = "text",
+    size: float = 12,
+    align: Qt.AlignmentFlag = LEFT,
+    bold: bool = False,
+) -> None:
+    """One line of plain text, cut short to fit."""
+    painter.setFont(font(size, bold))
+    painter.setPen(colour(tone))
+    shown = QFontMetricsF(font(size, bold)).elidedText(
+        " ".join(text.split()), Qt.TextElideMode.ElideRight, room.width()
+    )
+    painter.drawText(room, align | Qt.TextFlag.TextDontClip, shown)
+
+
+def text_width(text: str, size: float = 12, bold: bool = False) -> float:
+    return QFontMetricsF(font(size, bold)).horizontalAdvance(text) + 1
+
+
+def pill_rect(centre: QPointF, text: str, size: float = 11.5) -> QRectF:
+    width, height = min(text_width(text, size) + px(10), px(380)), px(size + 6)
+    return QRectF(centre.x() - width / 2, centre.y() - height / 2, width, height)
+
+
+def draw_pill(painter: QPainter, room: QRectF, text: str, tone: str = "edge", size: float = 11.5) -> None:
+    """A label on a rounded plate, which stays legible over a picture."""
+    painter.setPen(pen(tone))
+    painter.setBrush(colour("panel", 0.95))
+    painter.drawRoundedRect(room, room.height() / 2, room.height() / 2)
+    draw_text(painter, room, text, "text", size, CENTRE)
+
+
+def draw_message(painter: QPainter, room: QRectF, text: str) -> None:
+    """Say why there is no picture."""
+    painter.setFont(font(13))
+    painter.setPen(colour("muted"))
+    painter.drawText(room.adjusted(px(24), 0, -px(24), 0), CENTRE | Qt.TextFlag.TextWordWrap, text)

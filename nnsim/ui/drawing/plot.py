@@ -1,0 +1,206 @@
+"""A pyqtgraph plot with a picture behind it, which can be panned and zoomed."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from nnsim.analysis.field import widened
+from nnsim.analysis.view_state import Bounds
+from nnsim.model.limits import LARGEST_VALUE
+from nnsim.model.notation import brief
+from nnsim.ui.drawing.canvas import Mapping, draw_message, draw_text, text_width
+from nnsim.ui.drawing.chart import ticks
+from nnsim.ui.drawing.shades import Pixels
+from nnsim.ui.theme import colour, font, pen, px
+from nnsim.ui.widgets.text import CENTRE
+
+_STRETCH = 1e12  # zooming stops before neighbouring pixels round to the same number
+
+
+class Plot(pg.PlotWidget):
+    """`overlay` paints over the picture, in pixels. Subclasses handle the left and right mouse buttons."""
+
+    moved = Signal(object)  # the Bounds that a pan or a zoom asks for
+    resized = Signal()
+
+    def __init__(self, name: str, overlay: Callable[[QPainter, Mapping], None]) -> None:
+        self.mapping = Mapping(QRectF(0, 0, 1, 1), Bounds(-1, 1, -1, 1))
+        self._built = False
+        super().__init__(background=colour("panel"), enableMenu=False)
+        self._overlay, self._message = overlay, ""
+        self._asked, self._equal = self.mapping.bounds, False
+        self._titles, self._names = ("", ""), (tuple[str, ...](), tuple[str, ...]())
+        self._grip: tuple[QPointF, Mapping] | None = None
+        self.setAccessibleName(name)
+        self.setAcceptDrops(False)
+        self.setMinimumSize(px(120), px(100))
+        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.hideButtons()
+        self.disableAutoRange()
+        self.plotItem.layout.setContentsMargins(0, px(4), px(6), 0)
+        self._image = pg.ImageItem(axisOrder="row-major")
+        self.addItem(self._image)
+        for side in ("left", "bottom"):
+            axis = self.getAxis(side)
+            axis.setPen(colour("panel", 0))
+            axis.setTextPen(colour("muted"))
+            axis.setStyle(tickFont=font(10.5), tickLength=0, tickTextOffset=px(4), hideOverlappingLabels=False)
+        self._built = True
+
+    def show_region(
+        self, bounds: Bounds, equal: bool, titles: tuple[str, str], names: Sequence[tuple[str, ...]] = ((), ())
+    ) -> None:
+        """With `equal`, both axes get the same scale. `names` are categories to write in place of numbers."""
+        if (bounds, equal, titles, tuple(names)) != (self._asked, self._equal, self._titles, self._names):
+            self._asked, self._equal, self._titles, self._names = bounds, equal, titles, (names[0], names[1])
+            self._lay_out()
+
+    def show_picture(self, pixels: Pixels | None, bounds: Bounds | None = None) -> None:
+        self._image.setVisible(pixels is not None)
+        if pixels is not None and bounds is not None:
+            self._image.setImage(pixels.view(np.uint8).reshape(*pixels.shape, 4), autoLevels=False)
+            self._image.setRect(QRectF(bounds.left, bounds.top, bounds.right - bounds.left, bounds.bottom - bounds.top))
+        self.refresh()
+
+    def show_message(self, text: str) -> None:
+        """Say why there is no plot. Empty brings the plot back."""
+        if text != self._message:
+            self._message = text
+            self.setAccessibleDescription(text)
+            self.plotItem.setVisible(not text)
+            self.viewport().update()
+
+    def refresh(self) -> None:
+        self.viewport().update(self.mapping.rect.toAlignedRect())
+
+    def zoom(self, factor: float, about: QPointF) -> None:
+        (x, y), (left, right, bottom, top) = self.mapping.place(about).tolist(), self.mapping.bounds
+        self._move(
+            Bounds(x + (left - x) * factor, x + (right - x) * factor, y + (bottom - y) * factor, y + (top - y) * factor)
+        )
+
+    def begin_pan(self, at: QPointF) -> None:
+        self._grip = at, self.mapping
+
+    def pressed(self, event: QMouseEvent) -> None:
+        self.begin_pan(event.position())
+
+    def dragged(self, event: QMouseEvent) -> None:
+        """The mouse moved, with or without a button, and not to pan."""
+
+    def released(self, event: QMouseEvent) -> None:
+        pass
+
+    # pyqtgraph's own mouse handling takes a hasty click for a drag, so none of it is used.
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._message or not self.mapping.rect.contains(event.position()):
+            return
+        if event.button() == Qt.MouseButton.MiddleButton or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.begin_pan(event.position())
+        else:
+            self.pressed(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grip is None:
+            self.dragged(event)
+            return
+        start, mapping = self._grip
+        x, y = (mapping.place(start) - mapping.place(event.position())).tolist()
+        left, right, bottom, top = mapping.bounds
+        self._move(Bounds(left + x, right + x, bottom + y, top + y))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grip = None
+        self.released(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(0.85 ** (event.angleDelta().y() / 120), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        QWidget.leaveEvent(self, event)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self._built:
+            self._lay_out()
+            self.resized.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            room = self.mapping.rect
+            if self._message:
+                draw_message(painter, QRectF(self.rect()), self._message)
+                return
+            if not room.toAlignedRect().contains(event.rect()):
+                self._draw_titles(painter)
+            painter.setClipRect(room)
+            if not self._image.isVisible():
+                painter.setPen(pen("line"))
+                painter.drawRect(room.adjusted(0.5, 0.5, -0.5, -0.5))
+            self._overlay(painter, self.mapping)
+
+    def _draw_titles(self, painter: QPainter) -> None:
+        """As plain text: pyqtgraph's own axis labels would read a column's name as HTML."""
+        room = self.mapping.rect
+        draw_text(
+            painter,
+            QRectF(room.left(), self.height() - px(15), room.width(), px(14)),
+            self._titles[0],
+            "muted",
+            11.5,
+            CENTRE,
+        )
+        painter.save()
+        painter.translate(0, room.bottom())
+        painter.rotate(-90)
+        draw_text(painter, QRectF(0, 0, room.height(), px(14)), self._titles[1], "muted", 11.5, CENTRE)
+        painter.restore()
+
+    def _move(self, bounds: Bounds) -> None:
+        sides = (bounds[:2], bounds[2:])
+        if all(high - low > max(abs(low), abs(high), 1e-80) / _STRETCH for low, high in sides) and (
+            max(map(abs, bounds)) < LARGEST_VALUE
+        ):
+            self.moved.emit(bounds)
+
+    def _marks(self, low: float, high: float, most: float, names: tuple[str, ...]) -> list[tuple[float, str]]:
+        if names:
+            places = [round(v) for v in ticks(max(low, 0), min(high, len(names) - 0.5), most, 1)]
+            return [(place, " ".join(names[place].split())[:9]) for place in places]
+        digits = 2 + int(np.clip(np.log10(max(abs(low), abs(high)) / (high - low)) + 2, 1, 13))
+        return [(value, brief(value, digits)) for value in ticks(low, high, most)]
+
+    def _lay_out(self) -> None:
+        bottom, left = px(20) + px(13) * bool(self._titles[0]), px(26)
+        height = max(1, self.height() - bottom - px(4))
+        for _ in range(2):  # the numbers on the left decide the width, which may decide the range
+            width = max(1, self.width() - left - px(6))
+            bounds = widened(self._asked, width, height) if self._equal else self._asked
+            up = self._marks(bounds.bottom, bounds.top, height / px(40), self._names[1])
+            if _ == 0:
+                widest = max([px(14), *(text_width(text, 10.5) for _, text in up)])
+                left = round(widest) + px(7) + px(15) * bool(self._titles[1])
+        across = self._marks(bounds.left, bounds.right, width / px(52), self._names[0])
+        axes: dict[str, Any] = {side: self.getAxis(side) for side in ("left", "bottom")}
+        axes["left"].setWidth(left)
+        axes["bottom"].setHeight(bottom)
+        axes["left"].setTicks([up])
+        axes["bottom"].setTicks([across])
+        self.plotItem.layout.activate()
+        self.plotItem.vb.setRange(xRange=bounds[:2], yRange=bounds[2:], padding=0)
+        self.mapping = Mapping(QRectF(left, px(4), width, height), bounds)
+        self.viewport().update()

@@ -1,0 +1,1 @@
+"""Views as files: pictures, vector figures and animations."""

@@ -1,0 +1,139 @@
+"""A view as a figure. It is a view of its own, off screen, painted by the same code as on screen."""
+
+import contextlib
+from dataclasses import replace
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QMarginsF, QPoint, QRect, QSize, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QWidget
+
+from nnsim.analysis.frame import Frame
+from nnsim.analysis.health import examine
+from nnsim.errors import NnsimError
+from nnsim.files.atomic import PathLike, replacing
+from nnsim.model.evaluation import assess
+from nnsim.model.limits import Limit
+from nnsim.session.background import finishing_at_once
+from nnsim.ui.drawing.canvas import exporting
+from nnsim.ui.shell.workspace import ASSEMBLY, Workspace, build_view
+from nnsim.ui.theme import colour, px
+from nnsim.ui.view import Outbox, View
+
+_PIXELS = Limit(200_000_000, "pixels in a picture")
+_WINDOW = (1366, 740)
+
+
+def _complete(frame: Frame, name: str) -> Frame:
+    """With everything measured, and without what only follows the mouse."""
+    showing = frame.view.showing
+    if name != "window":
+        # The graph keeps the walkthrough's lights and the health marks. The probe shows only where it is explained.
+        showing = frozenset({name}) | (showing & {"walkthrough", "health"})
+    view = replace(
+        frame.view, hover=None, showing=showing or frozenset({"data", "network", "neuron", "boundary", "loss"})
+    )
+    known = frame.assessment
+    assessment = known if known and known.experiment is frame.experiment else assess(frame.experiment)
+    health = examine(assessment) if "health" in view.showing else None
+    return replace(frame, view=view, assessment=assessment, health=health, ready=True, running=False, notice=None)
+
+
+class Figure:
+    """`name` is a view's, or "window". Use it in a `with` statement."""
+
+    def __init__(self, name: str, frame: Frame) -> None:
+        self._name, self._outbox = name, Outbox()
+        self._view: View = Workspace(self._outbox) if name == "window" else build_view(name, self._outbox)
+        self._view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        width, height = _WINDOW if name == "window" else ASSEMBLY[name].size
+        if name == "network":
+            sizes = frame.experiment.network.sizes
+            width, height = max(width, 150 * len(sizes)), max(height, 90 + 40 * min(max(sizes), 16))
+        self._view.resize(px(width), px(height))
+        self.widget: QWidget = self._view.figure()
+        self.show(frame)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._view.hide()
+        self._view.deleteLater()
+
+    def show(self, frame: Frame) -> None:
+        frame = _complete(frame, self._name)
+        with self._drawing():
+            self._view.display(frame)
+            if isinstance(self._view, Workspace):
+                self._view.bring_forward(tuple(frame.view.showing))
+            self._view.show()
+            for _ in range(3):  # a layout settles through events, and there may be no event loop
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
+    def image(self, scale: float) -> QImage:
+        if not 0.1 <= scale <= 100:
+            raise NnsimError(f"The scale must be from 0.1 to 100, not {scale:g}.")
+        size = self.widget.size() * scale
+        _PIXELS.check(size.width() * size.height())
+        image = QImage(size, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(scale)
+        self._paint(image)
+        image.setDevicePixelRatio(1)
+        return image
+
+    def save(self, path: PathLike, scale: float = 2) -> None:
+        """By the name's ending: .png, .svg or .pdf. It is drawn in memory, since Qt does not report a full disk."""
+        ending, buffer, size = Path(path).suffix.lower(), QBuffer(), self.widget.size()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if ending == ".png":
+            self.image(scale).save(buffer, "PNG")  # type: ignore[call-overload]
+        elif ending == ".svg":
+            drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the older version loses clipping
+            drawing.setOutputDevice(buffer)
+            drawing.setSize(size)
+            drawing.setViewBox(QRect(QPoint(), size))
+            drawing.setResolution(96)
+            drawing.setTitle("nnsim")
+            self._paint(drawing)
+        else:
+            page = new_pdf(
+                buffer, QPageSize(QSizeF(size) * 0.75, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+            )
+            page.setPageMargins(QMarginsF())
+            self._paint(page)
+        with replacing(path) as scratch:
+            scratch.write_bytes(buffer.data().data())
+
+    def _drawing(self) -> contextlib.ExitStack:
+        stack = contextlib.ExitStack()
+        stack.enter_context(finishing_at_once())
+        stack.enter_context(exporting())
+        return stack
+
+    def _paint(self, device: QPaintDevice) -> None:
+        with self._drawing(), QPainter(device) as painter:
+            painter.fillRect(QRect(QPoint(), self.widget.size() + QSize(1, 1)), colour("panel"))
+            self.widget.render(
+                painter,
+                QPoint(),
+                renderFlags=QWidget.RenderFlag.DrawChildren
+                | (
+                    QWidget.RenderFlag.DrawWindowBackground
+                    if self._name == "window"
+                    else QWidget.RenderFlag.DrawChildren
+                ),
+            )
+
+
+def new_pdf(buffer: QBuffer, size: QPageSize) -> QPdfWriter:
+    writer = QPdfWriter(buffer)
+    writer.setResolution(96)
+    writer.setCreator("nnsim")
+    writer.setPageSize(size)
+    return writer

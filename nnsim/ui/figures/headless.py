@@ -1,0 +1,37 @@
+"""Figures and worksheets for the command line, which has no window."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from nnsim.analysis.frame import Frame
+from nnsim.analysis.walkthrough.example import chosen_row
+from nnsim.analysis.walkthrough.worksheet import worksheet
+from nnsim.files.atomic import PathLike
+from nnsim.files.document import Document
+from nnsim.ui.application import application
+from nnsim.ui.figures.animation import write_animation
+from nnsim.ui.figures.figure import Figure
+from nnsim.ui.theme import apply_look
+from nnsim.ui.walkthrough.paper import export_worksheet
+
+
+def write_worksheet(frame: Frame, path: PathLike, answers: bool) -> None:
+    row = chosen_row(frame) if len(frame.experiment.dataset) else 0
+    export_worksheet(worksheet(frame.experiment, row, frame.view.decimals), path, answers)
+
+
+def export_without_window(
+    document: Document, path: PathLike, view: str, scale: float | None, answers: bool, progress: Callable[[float], None]
+) -> None:
+    """`view` may also be "worksheet"."""
+    application(headless=True)
+    apply_look("light")
+    frame = Frame.still(document.experiment, document.view)
+    if view == "worksheet":
+        write_worksheet(frame, path, answers)
+    elif Path(path).suffix.lower() == ".gif":
+        for share in write_animation(view, frame, path, 1 if scale is None else scale):
+            progress(share)
+    else:
+        with Figure(view, frame) as figure:
+            figure.save(path, 2 if scale is None else scale)

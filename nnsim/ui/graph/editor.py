@@ -1,0 +1,73 @@
+"""Editing one weight or bias: the field, lock and scissors that the graph and the inspector share."""
+
+from PySide6.QtWidgets import QFrame
+
+from nnsim.analysis.frame import Frame
+from nnsim.analysis.signals import parameter_title
+from nnsim.model.edits import weights
+from nnsim.model.edits.change import Change, change
+from nnsim.model.experiment import Experiment
+from nnsim.model.network import Parameter
+from nnsim.model.notation import rounded
+from nnsim.ui.theme import icon
+from nnsim.ui.view import Outbox
+from nnsim.ui.widgets.buttons import Button, Toggle
+from nnsim.ui.widgets.number_field import NumberField
+from nnsim.ui.widgets.text import tip
+
+NOTCH = 0.1
+
+
+def nudging(parameter: Parameter, notches: float) -> Change:
+    """From the value at the moment of the edit, since training may have moved it since it was drawn."""
+
+    def nudge(experiment: Experiment) -> Experiment:
+        moved = experiment.network.value(parameter) + notches * NOTCH
+        return weights.set_parameters(experiment, {parameter: float(f"{moved:z.13f}")})
+
+    return Change(nudge, "weights", "Edit weight", gesture=("nudge", parameter))
+
+
+class ParameterEditor(QFrame):
+    """Subclasses lay the controls out."""
+
+    def __init__(self, outbox: Outbox) -> None:
+        super().__init__()
+        self.parameter = Parameter(0, 0)
+        self._outbox, self._state = outbox, (False, "")
+        hint = "Type a number such as 0.5 or 1/3. The arrow keys and the wheel change it by 0.1, with Shift by 0.01."
+        self.field = NumberField(
+            "Value", hint, self.set_value, nudged=lambda n: outbox.edit(nudging(self.parameter, n))
+        )
+        self._hint = self.field.toolTip()
+        self.lock = Toggle(
+            "Lock", "Lock it, so that training leaves it alone.", self._set_lock, "lock-open-variant-outline", "quiet"
+        )
+
+    def set_value(self, value: float, gesture: object = None) -> None:
+        self._outbox.edit(change(weights.set_parameters, {self.parameter: value}).within(gesture))
+
+    def cut_button(self) -> Button:
+        def cut() -> None:
+            self._outbox.edit(change(weights.cut, self.parameter))
+
+        return Button("Cut", "Cut the connection: set it to 0 and lock it.", cut, "content-cut", "quiet")
+
+    def show_parameter(self, frame: Frame, parameter: Parameter) -> None:
+        network, decimals = frame.experiment.network, frame.view.decimals + 1
+        if parameter != self.parameter:
+            self.field.setModified(False)
+            self.field.selectAll()
+        self.parameter = parameter
+        self.field.setAccessibleName(parameter_title(network, parameter))
+        self.field.show_value(rounded(network.value(parameter), decimals), "−00." + "0" * decimals)
+        state = (network.is_locked(parameter), frame.rules.refusal("weights"))
+        if state != self._state:
+            locked, refusal = self._state = state
+            self.lock.setChecked(locked)
+            self.lock.setIcon(icon("lock" if locked else "lock-open-variant-outline"))
+            self.setEnabled(not refusal)
+            self.field.setToolTip(tip(refusal) or self._hint)
+
+    def _set_lock(self, locked: bool) -> None:
+        self._outbox.edit(change(weights.set_locks, [self.parameter], locked))

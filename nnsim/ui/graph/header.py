@@ -1,0 +1,141 @@
+"""The controls above the graph's columns: each layer's name, size and activation."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QWidget
+
+from nnsim.analysis.frame import Frame
+from nnsim.analysis.signals import layer_title
+from nnsim.model import limits
+from nnsim.model.choices import ACTIVATIONS
+from nnsim.model.edits import layers
+from nnsim.model.edits.change import change
+from nnsim.ui.graph.layout import GraphLayout
+from nnsim.ui.graph.menus import fill_activation_menu, fill_layer_menu, too_deep
+from nnsim.ui.theme import font, px
+from nnsim.ui.view import Outbox, View
+from nnsim.ui.widgets.boxes import column, row
+from nnsim.ui.widgets.buttons import Button, MenuButton, Picker
+from nnsim.ui.widgets.number_field import NumberField, whole
+from nnsim.ui.widgets.text import CENTRE, Readout
+
+_ROOMY, _NARROW = 126, 74  # the distances between columns from which more controls fit
+
+
+def _small(button: Button) -> Button:
+    button.setIconSize(QSize(px(14), px(14)))
+    button.setFixedSize(px(19), px(20))
+    return button
+
+
+class LayerControls(View):
+    def __init__(self, outbox: Outbox, layer: int) -> None:
+        super().__init__(outbox)
+        self.layer = layer
+        self.title = Readout("muted", 12, align=CENTRE)
+        self.fewer = _small(
+            Button(
+                "Remove a neuron",
+                "Remove a neuron. With the last one, the layer goes.",
+                partial(self._grow, -1),
+                "minus",
+                "quiet",
+            )
+        )
+        self.more = _small(
+            Button("Add a neuron", "Add a neuron to this layer.", partial(self._grow, 1), "plus", "quiet")
+        )
+        self.count = NumberField(
+            "Neurons", "The number of neurons in this layer.", self._resize, "00", lambda n: self._grow(round(n))
+        )
+        self.count.setAlignment(CENTRE)
+        self.count.setFont(font(12.5, bold=True))
+        self.count.setFixedSize(px(28), px(20))
+        self.count.setStyleSheet("QLineEdit { padding: 0; } QLineEdit:!focus:!hover { border-color: transparent; }")
+        hint = "The function that this layer's neurons apply to their sums."
+        self.activation = Picker("Activation", hint, lambda menu: fill_activation_menu(menu, self.frame, outbox, layer))
+        hint = "This layer's activation and neurons."
+        self.compact = MenuButton(
+            "Layer", hint, lambda menu: fill_layer_menu(menu, self.frame, outbox, layer), kind="chip"
+        )
+        self.compact.setFont(font(11))
+        self._sizing = QWidget()
+        self._sizing.setLayout(row(self.fewer, self.count, self.more, gap=0))
+        for widget in (self.fewer, self.count):
+            self.control("neurons", widget)
+        self.control("neurons", self.more, self._too_wide)
+        self.control("activation", self.activation)
+        self.setLayout(column(row((self.title, 1), self._sizing, gap=0), self.activation, self.compact, None, gap=3))
+
+    def arrange(self, frame: Frame, spacing: float) -> None:
+        network = frame.experiment.network
+        size, name = network.sizes[self.layer + 1], ACTIVATIONS[network.activations[self.layer]].title
+        is_hidden, roomy, narrow = self.layer < network.depth - 1, spacing >= px(_ROOMY), spacing < px(_NARROW)
+        title = layer_title(network, self.layer)
+        self.title.setText(title if roomy or not (is_hidden or narrow) else f"{size}" if narrow else "")
+        self.title.setVisible(bool(self.title.text()))
+        self.title.setFixedHeight(px(20))
+        self._sizing.setVisible(is_hidden and not narrow)
+        self.count.show_value(str(size))
+        self.activation.show_value(name)
+        self.activation.setVisible(not narrow and "activation" not in frame.rules.hidden)
+        self.compact.setText(name[:4] if spacing < px(60) else name[:7])
+        self.compact.setVisible(narrow)
+        self.setFixedSize(
+            min(px(122), int(spacing) - px(26 if spacing >= px(96) else 3))
+            if not roomy
+            else px(122 if is_hidden else 104),
+            px(52),
+        )
+
+    def _grow(self, change_by: int) -> None:
+        self._resize(float(self.frame.experiment.network.sizes[self.layer + 1] + change_by))
+
+    def _resize(self, size: float) -> None:
+        if not size:
+            self.outbox.edit(change(layers.remove_layer, self.layer))
+        elif isinstance(count := whole(size), int) and 0 < count <= limits.NEURONS.most:
+            self.outbox.edit(change(layers.resize_layer, self.layer, count))
+        else:
+            self.outbox.complain(f"A layer takes a whole number of neurons, at most {limits.NEURONS.most}.")
+
+    def _too_wide(self, frame: Frame) -> str:
+        full = frame.experiment.network.sizes[self.layer + 1 :][:1] == (limits.NEURONS.most,)
+        return f"A layer takes at most {limits.NEURONS.most} neurons." if full else ""
+
+
+class Header(View):
+    def __init__(self, outbox: Outbox) -> None:
+        super().__init__(outbox)
+        self.layers: list[LayerControls] = []
+        self.inserts: list[Button] = []
+        self._input = Readout("muted", 12, align=CENTRE)
+        self._input.setParent(self)
+        self._input.setText("Input")
+        self.setFixedHeight(px(54))
+
+    def arrange(self, frame: Frame, layout: GraphLayout) -> None:
+        depth = frame.experiment.network.depth
+        for layer in range(len(self.layers), depth):
+            self.layers.append(self.part(LayerControls(self.outbox, layer)))
+            adding = partial(self.outbox.edit, change(layers.insert_layer, layer))
+            self.inserts.append(
+                _small(Button("Add a layer", "Add a hidden layer here.", adding, "plus-circle-outline", "quiet"))
+            )
+            self.inserts[-1].setIconSize(QSize(px(17), px(17)))
+            for widget in (self.layers[-1], self.inserts[-1]):
+                widget.setParent(self)
+        self._input.setGeometry(round(layout.columns[0].x) - px(20), 0, px(40), px(20))
+        edge = layout.columns[0].x
+        for layer, (controls, insert) in enumerate(zip(self.layers, self.inserts, strict=True)):
+            if layer < depth:
+                controls.display(frame)
+                controls.arrange(frame, layout.spacing)
+                left = min(round(layout.columns[layer + 1].x - controls.width() / 2), self.width() - controls.width())
+                controls.move(left, 0)
+                insert.move(round((edge + left - insert.width()) / 2), px(27))
+                insert.setEnabled(not (frame.rules.refusal("layers") or too_deep(frame)))
+                has_room, edge = left - edge >= insert.width(), left + controls.width()
+            controls.setVisible(layer < depth)
+            insert.setVisible(layer < depth and has_room and "layers" not in frame.rules.hidden)

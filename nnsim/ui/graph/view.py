@@ -1,0 +1,91 @@
+"""The Network view: layer controls, graph and key together."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from nnsim.analysis.frame import Frame
+from nnsim.model.choices import INITIALISERS
+from nnsim.model.notation import counted
+from nnsim.ui.drawing.canvas import Canvas, draw_text, text_width
+from nnsim.ui.graph.canvas import GraphCanvas
+from nnsim.ui.graph.header import Header
+from nnsim.ui.graph.menus import fill_initialiser_menu, initialising
+from nnsim.ui.theme import colour, pen, px
+from nnsim.ui.view import Outbox, View, is_steady
+from nnsim.ui.widgets.boxes import boxed, column, row
+from nnsim.ui.widgets.buttons import Picker, Switch
+from nnsim.ui.widgets.number_field import NumberField, whole
+from nnsim.ui.widgets.text import CENTRE, label
+
+
+class _Key(Canvas):
+    def paint(self, painter: QPainter) -> None:
+        x, middle = self.width() - px(168) - text_width("weight", 11), self.height() / 2
+        if x < -px(58):
+            return
+        if x < 0:  # the bias is left out
+            x += px(58)
+        for tone, text in (("", "weight"), ("negative", "−"), ("positive", "+")):
+            if tone:
+                painter.setPen(pen(tone, 3))
+                painter.drawLine(QPointF(x, middle), QPointF(x + px(22), middle))
+                x += px(27)
+            draw_text(painter, QRectF(x, 0, text_width(text, 11), self.height()), text, "muted", 11)
+            x += text_width(text, 11) + px(12)
+        painter.setPen(pen("faint"))
+        painter.setBrush(colour("panel"))
+        painter.drawEllipse(QPointF(x + px(9), middle), px(7), px(7))
+        draw_text(painter, QRectF(x + px(2), 0, px(14), self.height()), "b", size=10, align=CENTRE)
+        draw_text(painter, QRectF(x + px(21), 0, px(40), self.height()), "bias", "muted", 11)
+
+
+class NetworkView(View):
+    def __init__(self, outbox: Outbox) -> None:
+        super().__init__(outbox)
+        self.canvas, self.header = GraphCanvas(outbox), self.part(Header(outbox))
+        self.canvas.arranged.connect(self._arrange_header)
+        hint = "How the weights are drawn before training. Choosing one starts again."
+        self.initialiser = Picker(
+            "Initialiser", hint, lambda menu: fill_initialiser_menu(menu, self.frame, outbox), "Small random"
+        )
+        hint = "The same seed always gives the same first weights and the same order of points."
+        self.seed = NumberField(
+            "Seed",
+            hint,
+            self._set_seed,
+            "000",
+            lambda n: self._set_seed(self.frame.experiment.settings.seed + round(n)),
+        )
+        start = boxed(row(label("Start from", "muted", 12), self.initialiser, label("Seed", "muted", 12), self.seed))
+        hint = "Write the weights, the biases and each neuron's output at the probe on the graph."
+        self.numbers = Switch("Numbers", hint, lambda on: outbox.adjust(all_numbers=on))
+        key = _Key("Key")
+        key.setFixedHeight(px(26))
+        self._controls_box = boxed(row(self.control("init", start), 4, self.numbers))
+        footer = row(self._controls_box, (key, 1), margins=(10, 0, 6, 0))
+        self.setLayout(column(self.header, (self.canvas, 1), footer, gap=0, margins=(2, 6, 2, 6)))
+        self.setFocusProxy(self.canvas)
+
+    def figure(self) -> QWidget:
+        self._controls_box.hide()
+        return self
+
+    def redraw(self, old: Frame | None, new: Frame) -> None:
+        self.canvas.show_frame(old, new)
+        if is_steady(old, new):
+            return
+        network, settings = new.experiment.network, new.experiment.settings
+        if old is None or old.experiment.network.activations != network.activations or old.rules is not new.rules:
+            self._arrange_header()
+        self.initialiser.show_value(INITIALISERS[settings.init].title)
+        self.seed.show_value(str(settings.seed))
+        self.numbers.setChecked(new.view.all_numbers)
+        self.note(f"{'-'.join(map(str, network.sizes))} · {counted(network.parameters.size, 'parameter')}")
+
+    def _arrange_header(self) -> None:
+        self.header.resize(self.canvas.width(), self.header.height())
+        self.header.arrange(self.canvas.frame, self.canvas.places)
+
+    def _set_seed(self, seed: float) -> None:
+        self.outbox.edit(initialising(self.frame.experiment.settings.init, whole(float(seed))))  # type: ignore[arg-type]

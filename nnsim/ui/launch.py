@@ -1,0 +1,114 @@
+"""Opening the window, from the command line or from Python."""
+
+import contextlib
+import gc
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+
+from PySide6.QtCore import QEventLoop, QTimer
+
+from nnsim.analysis.view_state import ViewState
+from nnsim.errors import NnsimError
+from nnsim.files.document import Document
+from nnsim.model.evaluation import require_experiment
+from nnsim.model.experiment import Experiment
+from nnsim.model.network import Neuron
+from nnsim.model.presets import first_sight
+from nnsim.ui.application import application, has_display
+from nnsim.ui.shell.faults import Faults
+from nnsim.ui.window import MainWindow
+
+
+@contextlib.contextmanager
+def smooth_running() -> Iterator[None]:
+    """Sets the interpreter up for a window beside a training thread, and puts it back afterwards.
+
+    Python's cycle collector runs on whichever thread allocates, and must not destroy a Qt object on a worker, so a
+    timer runs it on this one. What has survived for a while is frozen, or a full collection would cost frames.
+    """
+    was_collecting, interval, ticks = gc.isenabled(), sys.getswitchinterval(), 0
+
+    def collect() -> None:
+        nonlocal ticks
+        ticks += 1
+        gc.collect(2 if ticks % 20 == 0 else 1)
+        if ticks <= 4:
+            gc.freeze()
+
+    timer = QTimer(interval=500)
+    timer.timeout.connect(collect)
+    timer.start()
+    gc.disable()
+    gc.freeze()
+    sys.setswitchinterval(0.001)
+    try:
+        yield
+    finally:
+        timer.stop()
+        sys.setswitchinterval(interval)
+        gc.unfreeze()
+        if was_collecting:
+            gc.enable()
+
+
+@contextlib.contextmanager
+def _closing_on_interrupt(window: MainWindow) -> Iterator[None]:
+    before = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window, window.close))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _run(document: Document, asks: bool, then: Callable[[MainWindow], None]) -> Experiment:
+    if threading.current_thread() is not threading.main_thread():
+        raise NnsimError("The window can only be opened from the main thread.")
+    if not has_display():
+        raise NnsimError("There is no display to open the window on. nnsim train and nnsim export work without one.")
+    application()
+    with smooth_running():
+        window, loop = MainWindow(document, asks), QEventLoop()
+        window.closed.connect(loop.quit)
+        with Faults(window.session).installed(), _closing_on_interrupt(window):
+            window.show()
+            then(window)
+            loop.exec()
+    experiment = window.session.experiment
+    window.deleteLater()
+    return experiment
+
+
+def first_document() -> Document:
+    return Document(first_sight(), ViewState(neuron=Neuron(0, 1), speed=1000))
+
+
+def run_window(source: str | None = None, lesson: str | None = None) -> int:
+    """A source that cannot be read raises before any window opens, except a table, whose preview says why."""
+    document, own_lesson, is_file = first_document(), None, source is not None and os.path.isfile(source)  # noqa: PTH113
+    if lesson is not None:
+        from nnsim.lessons.reading import read_lesson
+
+        own_lesson = read_lesson(lesson)
+    elif source is not None and not is_file:
+        from nnsim.files.source import open_source
+
+        document = open_source(source).document
+
+    def then(window: MainWindow) -> None:
+        if own_lesson:
+            window.filing.start_lesson(own_lesson)
+        elif source is not None and is_file:
+            window.filing.open(source, previewed=False)
+
+    _run(document, True, then)
+    return 0
+
+
+def show(experiment: Experiment | None = None) -> Experiment:
+    """Open the window, wait until it is closed, and return the experiment as the user left it."""
+    return _run(
+        first_document() if experiment is None else Document(require_experiment(experiment)), False, lambda _: None
+    )

@@ -1,0 +1,1 @@
+"""Following, choosing, making and checking lessons."""

@@ -1,0 +1,220 @@
+"""The Lesson view: the step's text, its question, and its goal ticking live."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QLineEdit, QMenu, QPlainTextEdit, QWidget
+
+from nnsim.analysis.field import effort
+from nnsim.analysis.frame import Frame
+from nnsim.errors import NnsimError
+from nnsim.lessons.goals import Verdict, judge
+from nnsim.session.background import Job
+from nnsim.session.course import Course
+from nnsim.ui.theme import icon, px
+from nnsim.ui.view import Outbox, View, is_steady
+from nnsim.ui.widgets.boxes import boxed, column, row, rule, scrolling
+from nnsim.ui.widgets.buttons import Button, MenuButton, entry
+from nnsim.ui.widgets.prose import Prose
+from nnsim.ui.widgets.text import CENTRE, Readout, describe, label
+
+_QUICK_NANOSECONDS = 1_500_000
+_MOST_CRITERIA = 8
+
+
+class _Tick(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.is_met: bool | None = None
+        self._sign, self.demand, self.now = QLabel(), label(size=12.5, wrap=True), label("", "muted", 12.5)
+        self.setLayout(row(self._sign, (self.demand, 1), self.now))
+
+    def show_criterion(self, demand: str, now: str, is_met: bool) -> None:
+        self.demand.setText(demand)
+        self.now.setText(now)
+        self.setAccessibleName(f"{demand}: {'met' if is_met else 'not met'}, now {now}")
+        if is_met != self.is_met:
+            self.is_met = is_met
+            self._sign.setPixmap(
+                (icon("check-circle", "success") if is_met else icon("checkbox-blank-circle-outline", "faint")).pixmap(
+                    px(18)
+                )
+            )
+
+
+class LessonPanel(View):
+    calm_seconds = 0.15
+
+    def __init__(self, outbox: Outbox, course: Course) -> None:
+        super().__init__(outbox)
+        self.verdict: Verdict | None = None
+        self._course, self._job = course, Job(self, self._show_verdict)
+        self.title, self.text, self.extra = (
+            label(size=15.5, bold=True, wrap=True),
+            Prose("Lesson text", True, 13),
+            Prose("Hint or answer", True, 12.5),
+        )
+        self._kind, self.question, self.answer = (
+            label("", "accent_text", 12, True),
+            Prose("Question", True, 13),
+            QPlainTextEdit(tabChangesFocus=True),
+        )
+        describe(self.answer, "Your answer", "Your answer is saved with your work.")
+        self.answer.setPlaceholderText("Your answer")
+        self.answer.setFixedHeight(px(58))
+        self.answer.textChanged.connect(self._note_answer)
+        self.reveal = Button(
+            "Compare", "Show the lesson's own answer, once you have written yours.", self._reveal, kind="chip"
+        )
+        self.reveal.setText("Show the answer")
+        self._asking = boxed(
+            column(self._kind, self.question, self.answer, row(self.reveal, None), gap=5, margins=8), "inset"
+        )
+
+        self.goal_title, self.objection = label("Goal", "accent_text", 12, True), label("", "danger", 12, wrap=True)
+        self.ticks = [_Tick() for _ in range(_MOST_CRITERIA)]
+        self.hint_button = Button(
+            "Hint", "A nudge in the right direction.", self._give_hint, "lightbulb-on-outline", "chip"
+        )
+        self.solve = Button(
+            "Solution", "Set up one solution. Undo brings your own attempt back.", self._solve, "check", "chip"
+        )
+        self._goal = boxed(
+            column(
+                self.goal_title, *self.ticks, self.objection, row(self.hint_button, self.solve, None), gap=5, margins=8
+            ),
+            "inset",
+        )
+        self._extra_box = boxed(column(self.extra, margins=8), "news")
+
+        self.student = QLineEdit(course.student, placeholderText="Your name, for handing in")
+        describe(self.student, "Your name", "It is saved with your work.")
+        self.student.textEdited.connect(lambda name: course.write(student=name))
+        self._handing_in = boxed(
+            row(
+                (self.student, 1),
+                Button("Save", "Save your work on this lesson as one file.", partial(outbox.do, "save")),
+            )
+        )
+        self.back = Button("Back", "The step before (Page Up). Your work stays.", partial(outbox.do, "previous_step"))
+        self.next = Button("Next", "The next step (Page Down).", self._go_on, kind="primary")
+        self._place = Readout("muted", 12, align=CENTRE)
+        more = MenuButton(
+            "Steps", "Go to any step, restart this one, or leave the lesson.", self._list, "dots-horizontal", "quiet"
+        )
+        page = boxed(
+            column(
+                self.title,
+                self.text,
+                self._asking,
+                self._goal,
+                self._extra_box,
+                None,
+                self._handing_in,
+                gap=8,
+                margins=(12, 10, 10, 8),
+            )
+        )
+        self._area = scrolling(page)
+        self.setLayout(
+            column(
+                (self._area, 1),
+                rule(),
+                row(self.back, (self._place, 1), more, self.next, gap=4, margins=8),
+                gap=0,
+                margins=(1, 0, 1, 0),
+            )
+        )
+        course.turned.connect(self._turn)
+        self._turn()
+
+    def redraw(self, old: Frame | None, new: Frame) -> None:
+        lesson, step, experiment = self._course.lesson, self._course.step, new.experiment
+        self.note(lesson.script.title)
+        is_same = old is not None and old.experiment is experiment and old.ready and old.rules is new.rules
+        if lesson.steps[step].goal and new.ready and not is_same:
+            quick = len(lesson.experiment(step).dataset) * effort(experiment.network) < _QUICK_NANOSECONDS
+            self._job.start(lambda: [judge(lesson, step, experiment)], quick, is_steady(old, new))
+
+    def _turn(self) -> None:
+        course = self._course
+        step, count = course.lesson.steps[course.step], len(course.lesson.steps)
+        self.title.setText(step.title)
+        self.text.show_markdown(step.text)
+        self._asking.setVisible(step.question is not None)
+        if step.question:
+            self._kind.setText("Predict first" if step.question.kind == "predict" else "Explain")
+            self.question.show_markdown(step.question.text)
+            self.reveal.setVisible(bool(step.question.answer))
+            self.answer.setPlainText(course.answers.get(course.step, ""))
+        self._goal.setVisible(step.goal is not None)
+        self.hint_button.setVisible(bool(step.hint))
+        self.solve.setVisible(step.solution is not None)
+        self._extra_box.hide()
+        is_last = course.step == count - 1
+        self._handing_in.setVisible(is_last)
+        self.back.setEnabled(course.step > 0)
+        self.next.setText("Lessons…" if is_last else "Next")
+        self._place.setText(f"{course.step + 1} of {count}")
+        self._area.verticalScrollBar().setValue(0)
+        if not step.goal:
+            self._job.cancel()
+            self.verdict = None
+
+    def _show_verdict(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+        self.goal_title.setText("Goal reached ✓" if verdict.is_met else "Goal")
+        for place, tick in enumerate(self.ticks):
+            if place < len(verdict.criteria):
+                tick.show_criterion(*verdict.criteria[place])
+            tick.setVisible(place < len(verdict.criteria))
+        self.objection.setText(verdict.objection)
+        self.objection.setVisible(bool(verdict.objection))
+
+    def _note_answer(self) -> None:
+        text = self.answer.toPlainText()
+        self.reveal.setEnabled(bool(text.strip()))
+        self._course.write(answer=text)
+
+    def _tell(self, markdown: str) -> None:
+        self.extra.show_markdown(markdown)
+        self._extra_box.setVisible(bool(markdown))
+        bar = self._area.verticalScrollBar()
+        bar.rangeChanged.connect(lambda _low, high: bar.setValue(high), Qt.ConnectionType.SingleShotConnection)
+
+    def _reveal(self) -> None:
+        question = self._course.lesson.steps[self._course.step].question
+        self._tell(question.answer if question else "")
+
+    def _give_hint(self) -> None:
+        self._tell(self._course.lesson.steps[self._course.step].hint)
+
+    def _solve(self) -> None:
+        solution = self._course.lesson.steps[self._course.step].solution
+        self._try(self._course.show_solution)
+        self._tell(solution.text if solution else "")
+
+    def _go_on(self) -> None:
+        self.outbox.do("lessons" if self._course.step == len(self._course.lesson.steps) - 1 else "next_step")
+
+    def _try(self, deed: Callable[[], None]) -> None:
+        try:
+            deed()
+        except NnsimError as error:
+            self.outbox.complain(str(error))
+
+    def _list(self, menu: QMenu) -> None:
+        course = self._course
+        for number, step in enumerate(course.lesson.steps):
+            entry(
+                menu,
+                f"{number + 1}. {step.title}",
+                partial(self._try, partial(course.go, number)),
+                checked=number == course.step,
+            )
+        menu.addSeparator()
+        entry(menu, "Restart this step", partial(self._try, course.restart_step), "Undo brings your own attempt back.")
+        entry(
+            menu, "Leave the lesson", partial(self.outbox.do, "leave_lesson"), "Go on with this experiment by itself."
+        )

@@ -1,0 +1,143 @@
+"""The form for one step of a lesson that is being made."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
+
+from nnsim.analysis.controls import CONTROLS, GROUPS, VIEWS
+from nnsim.lessons.goals import MEASURES
+from nnsim.lessons.lesson import expanded
+from nnsim.lessons.reading import SILENCEABLE
+from nnsim.lessons.schema import Goal, Question, Step
+from nnsim.ui.widgets.boxes import captioned, column, grid, row
+from nnsim.ui.widgets.buttons import Picker, Switch, entry
+from nnsim.ui.widgets.number_field import NumberField
+from nnsim.ui.widgets.text import describe
+
+_PARTS = {name: f"{title} view" for name, title in VIEWS.items() if name not in ("lesson", "picture")} | CONTROLS
+_GROUP_TITLES = {name: name.replace("_", " ").capitalize() for name in GROUPS}
+# For each list of names: its title, its tool tip and what it can hold.
+_LISTS: dict[str, tuple[str, str, Mapping[str, str]]] = {
+    "lock": ("Lock", "What students cannot change. Homework is checked against these.", _GROUP_TITLES | CONTROLS),
+    "hide": ("Hide", "What students do not see.", _GROUP_TITLES | _PARTS),
+    "highlight": ("Highlight", "What the step points at.", _PARTS),
+    "silence": (
+        "Silence",
+        "Banners and health marks that would spoil it.",
+        {n: n.replace("_", " ").capitalize() for n in SILENCEABLE},
+    ),
+}
+
+
+class StepForm(QWidget):
+    """`changed` gets the step with what was typed."""
+
+    def __init__(self, changed: Callable[[Step], None]) -> None:
+        super().__init__()
+        self._step, self._changed, self._is_filling = Step(title=""), changed, False
+        self.lines = {name: QLineEdit() for name in ("title", "hint", "solution", "question", "answer")}
+        for name, title, hint in (
+            ("title", "Title", "The step's heading."),
+            ("hint", "Hint", "Shown on request, in a step with a goal."),
+            ("solution", "Words for the solution", "Shown with the captured solution."),
+            ("question", "Question", "Leave it empty for none."),
+            ("answer", "Model answer", "Shown on request. The copy for students leaves it out."),
+        ):
+            describe(self.lines[name], title, hint)
+            self.lines[name].textEdited.connect(partial(self._write_line, name))
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        describe(self.text, "Text", "Short Markdown: **bold**, *italic* and lists.")
+        self.text.textChanged.connect(lambda: self._set(text=self.text.toPlainText()))
+        self.predict = Switch("Predict first", "Ask before the student tries it.", lambda _on: self._write_question())
+        self.lists = {name: Picker(title, hint, partial(self._list, name)) for name, (title, hint, _) in _LISTS.items()}
+        self.goals: dict[str, NumberField] = {}
+        goals = grid(8, 4)
+        for place, (name, measure) in enumerate(MEASURES.items()):
+            title = f"{measure.title} ≥ %" if measure.is_least else f"{measure.title} ≤"
+            hint = "Part of the goal. Leave it empty to demand nothing."
+            self.goals[name] = NumberField(
+                title, hint, partial(self._set_goal, name), "0" * 11, emptied=partial(self._set_goal, name, None)
+            )
+            goals.addWidget(captioned(title, self.goals[name]), *divmod(place, 4))
+        line = {name: captioned(field.accessibleName(), field) for name, field in self.lines.items()}
+        self.setLayout(
+            column(
+                line["title"],
+                (captioned("Text", self.text), 1),
+                row(*((captioned(picker.accessibleName(), picker), 1) for picker in self.lists.values())),
+                row((line["question"], 3), (line["answer"], 2), column(None, self.predict)),
+                goals,
+                row(line["hint"], line["solution"]),
+            )
+        )
+
+    def show_step(self, step: Step) -> None:
+        self._step, self._is_filling = step, True
+        question = step.question or Question(text="")
+        texts = (step.title, step.hint, step.solution.text if step.solution else "", question.text, question.answer)
+        for field, text in zip(self.lines.values(), texts, strict=True):
+            field.setText(text)
+        self.lines["solution"].setEnabled(step.solution is not None)
+        self.text.setPlainText(step.text)
+        self.predict.setChecked(question.kind == "predict")
+        self._is_filling = False
+        self._show_choices()
+
+    def _show_choices(self) -> None:
+        for name, picker in self.lists.items():
+            chosen = getattr(self._step, name)
+            picker.show_value(
+                _LISTS[name][2].get(chosen[0], chosen[0])
+                if len(chosen) == 1
+                else f"{len(chosen)} things"
+                if chosen
+                else "Nothing"
+            )
+        for name, field in self.goals.items():
+            value = getattr(self._step.goal, name, None)
+            field.show_value("" if value is None else f"{value * (100 if MEASURES[name].is_least else 1):.10g}")
+
+    def _set(self, **fields: object) -> None:
+        if not self._is_filling:
+            self._step = replace(self._step, **fields)
+            self._changed(self._step)
+            self._show_choices()
+
+    def _write_line(self, name: str, text: str) -> None:
+        if name in ("question", "answer"):
+            self._write_question()
+        elif name == "solution" and self._step.solution:
+            self._set(solution=replace(self._step.solution, text=text))
+        else:
+            self._set(**{name: text})
+
+    def _write_question(self) -> None:
+        text, answer = self.lines["question"].text(), self.lines["answer"].text()
+        self._set(
+            question=Question(text=text, kind="predict" if self.predict.isChecked() else "explain", answer=answer)
+            if text
+            else None
+        )
+
+    def _set_goal(self, name: str, value: float | None) -> None:
+        if value is not None:
+            value = (
+                min(max(value, 0), 100) / 100
+                if MEASURES[name].is_least
+                else max(value, 0)
+                if "loss" in name
+                else max(round(value), 0)
+            )
+        goal = replace(self._step.goal or Goal(), **{name: value})
+        self._set(goal=None if goal == Goal() else goal)
+
+    def _list(self, name: str, menu: QMenu) -> None:
+        chosen = expanded(getattr(self._step, name))
+
+        def switch(members: frozenset[str]) -> None:
+            self._set(**{name: sorted(chosen - members if members <= chosen else chosen | members)})
+
+        for part, title in _LISTS[name][2].items():
+            entry(menu, title, partial(switch, expanded([part])), checked=expanded([part]) <= chosen)

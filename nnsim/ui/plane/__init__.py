@@ -1,0 +1,1 @@
+"""The data plane: the points, the decision boundary, and the tools that edit them."""

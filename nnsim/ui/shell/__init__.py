@@ -1,0 +1,1 @@
+"""The frame around the views: panes, bars, menus, and the commands behind them."""

@@ -1,0 +1,136 @@
+"""A card with tabs, one for each of its views. A view is built when it is first shown."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QStackedWidget
+
+from nnsim.analysis.controls import VIEWS
+from nnsim.analysis.frame import Frame
+from nnsim.ui.drawing.canvas import text_width
+from nnsim.ui.theme import icon, px
+from nnsim.ui.view import View
+from nnsim.ui.widgets.boxes import boxed, column, row, rule
+from nnsim.ui.widgets.buttons import Button, MenuButton, Toggle, entry
+from nnsim.ui.widgets.text import RIGHT, Readout, restyle
+
+_GAP = 14
+
+
+class Pane(QFrame):
+    switched = Signal()
+    enlarging = Signal()
+
+    def __init__(self, makers: Mapping[str, tuple[Callable[[], View], str]]) -> None:
+        """`makers` has, for each view's name, the function that builds it and its tool tip."""
+        super().__init__()
+        self.setObjectName("card")
+        self.views: dict[str, View] = {}
+        self.names = list(makers)  # those that the rules leave
+        self.current = ""
+        self._makers, self._notes = makers, dict.fromkeys(makers, "")
+        self._frame: Frame | None = None
+        self._stack = QStackedWidget()
+        self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.tabs = {
+            name: Toggle(VIEWS[name], hint, partial(self._choose, name), kind="tab")
+            for name, (_, hint) in makers.items()
+        }
+        for name, tab in self.tabs.items():
+            tab.setFixedWidth(round(text_width(VIEWS[name], 13, bold=True)) + 2)
+        self._more = MenuButton(
+            "More views", "The views that have no room for a tab.", self._list, "dots-horizontal", "quiet"
+        )
+        self.note = Readout("muted", 12, align=RIGHT)
+        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.enlarge = Button(
+            "Enlarge", "Give this view the whole window, or give it back.", self.enlarging.emit, "arrow-expand", "quiet"
+        )
+        self.enlarge.setIconSize(self.enlarge.iconSize() * 0.8)
+        strip = boxed(
+            row(
+                row(*self.tabs.values(), gap=_GAP),
+                self._more,
+                (self.note, 1),
+                self.enlarge,
+                gap=4,
+                margins=(12, 0, 4, 0),
+            )
+        )
+        strip.setMinimumWidth(1)
+        strip.setFixedHeight(px(33))
+        self.setLayout(column(strip, rule(), (self._stack, 1), gap=0, margins=(0, 0, 0, 0)))
+        self.setMinimumSize(px(150), px(110))
+
+    def display(self, frame: Frame, hidden: frozenset[str]) -> None:
+        names = [name for name in self._makers if name not in hidden]
+        is_new = self._frame is None or self._frame.rules is not frame.rules
+        self._frame = frame
+        if names != self.names or not self.current:
+            self.names = names
+            if names and self.current not in names:
+                self.select(names[0])
+            self._fit_tabs()
+        if is_new:
+            for name, tab in self.tabs.items():
+                restyle(tab, "highlighted", name in frame.rules.highlighted)
+            restyle(self, "highlighted", bool(frame.rules.highlighted & set(names)))
+        for view in self.views.values():
+            view.display(frame)
+
+    def select(self, name: str) -> None:
+        if name not in self.views:
+            self.views[name] = view = self._makers[name][0]()
+            view.note = partial(self._write_note, name)
+            self._stack.addWidget(view)
+            if self._frame:
+                view.display(self._frame)
+        self.current = name
+        self._stack.setCurrentWidget(self.views[name])
+        for other, tab in self.tabs.items():
+            tab.setChecked(other == name)
+        self.note.setText(self._notes[name])
+        self._fit_tabs()
+
+    def forget(self, name: str) -> None:
+        """Drop a view, so that it is built anew."""
+        if view := self.views.pop(name, None):
+            self._stack.removeWidget(view)
+            view.hide()
+            view.deleteLater()
+            self.current = "" if self.current == name else self.current
+
+    def show_enlarged(self, enlarged: bool) -> None:
+        self.enlarge.setIcon(icon("arrow-collapse" if enlarged else "arrow-expand", "muted"))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_tabs()
+
+    def _fit_tabs(self) -> None:
+        shown = list(self.names)
+
+        def width() -> int:
+            return sum(self.tabs[name].maximumWidth() + px(_GAP) for name in shown) + px(30) * (
+                1 + (shown != self.names)
+            )
+
+        while len(shown) > 1 and width() > self.width():
+            shown.remove(next(name for name in reversed(shown) if name != self.current))
+        for name, tab in self.tabs.items():
+            tab.setVisible(name in shown)
+        self._more.setVisible(shown != self.names)
+
+    def _choose(self, name: str, _on: bool = True) -> None:
+        self.select(name)
+        self.switched.emit()
+
+    def _list(self, menu: QMenu) -> None:
+        for name in self.names:
+            entry(menu, VIEWS[name], partial(self._choose, name), self._makers[name][1], name == self.current)
+
+    def _write_note(self, name: str, text: str) -> None:
+        self._notes[name] = text
+        if name == self.current:
+            self.note.setText(text)

@@ -1,0 +1,306 @@
+"""The bar above the views: training and its settings."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFormLayout, QMenu, QWidget
+
+from nnsim.analysis.frame import Frame
+from nnsim.analysis.view_state import SPEEDS
+from nnsim.model.choices import LOSSES, OPTIMIZERS
+from nnsim.model.edits.settings import SETTINGS, setting_change
+from nnsim.model.notation import brief
+from nnsim.model.settings import fitting_losses
+from nnsim.ui.theme import icon, px
+from nnsim.ui.view import Outbox, View, is_steady
+from nnsim.ui.widgets.boxes import boxed, captioned, column, row
+from nnsim.ui.widgets.buttons import Button, MenuButton, Picker, Switch, add_choices
+from nnsim.ui.widgets.number_field import NumberField, whole
+from nnsim.ui.widgets.slider import Slider
+from nnsim.ui.widgets.text import Readout, describe, label
+
+# For each number: its title, its tool tip and its usual values.
+_NUMBERS: dict[str, tuple[str, str, tuple[float, ...]]] = {
+    "learning_rate": (
+        "Learning rate",
+        "How large a step each update takes.",
+        (0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10),
+    ),
+    "batch_size": ("Batch", "How many points each update learns from.", (1, 2, 4, 8, 10, 16, 32, 64, 128, 1024)),
+    "l1": (
+        "L1 penalty",
+        "Pulls weights towards 0 by a fixed amount, so that useless ones vanish.",
+        (0, 0.0001, 0.001, 0.01, 0.1),
+    ),
+    "l2": ("L2 penalty", "Shrinks large weights most, which gives smoother boundaries.", (0, 0.0001, 0.001, 0.01, 0.1)),
+    "dropout": ("Dropout", "The share of hidden neurons silenced at random in each update.", (0, 0.1, 0.2, 0.3, 0.5)),
+    "stop_epoch": ("Stop at epoch", "Stop when this epoch is reached. Leave it empty to go on.", ()),
+    "stop_loss": ("Stop at loss", "Stop when the training loss, or a step output's mistakes, are this low.", ()),
+}
+_WHOLE = ("batch_size", "stop_epoch")
+
+
+class SettingsControls(View):
+    """Builds controls for settings by name, and keeps them up to date."""
+
+    def __init__(self, outbox: Outbox) -> None:
+        super().__init__(outbox)
+        self.fields: dict[str, NumberField] = {}
+        self.pickers: dict[str, Picker] = {}
+        self.switches: dict[str, Switch] = {}
+
+    def number(self, name: str, room: str = "0.0001") -> NumberField:
+        title, hint, usual = _NUMBERS[name]
+        emptied = None if usual else partial(self.set, name, None)
+        entered = partial(lambda value: self.set(name, whole(float(value)) if name in _WHOLE else value))
+        self.fields[name] = NumberField(
+            title, hint, entered, room, emptied=emptied, presets=[(f"{v:g}", v) for v in usual]
+        )
+        self.fields[name].setPlaceholderText("" if usual else "never")
+        return self.fields[name]
+
+    def picker(self, name: str) -> Picker:
+        if name == "optimizer":
+            self.pickers[name] = Picker(
+                "Optimizer", "How the gradient is turned into a step.", self._list_optimizers, "Momentum"
+            )
+        else:
+            self.pickers[name] = Picker("Loss", "How wrong answers are scored.", self._list_losses, "Cross-entropy")
+        return self.pickers[name]
+
+    def switch(self, name: str, title: str, hint: str) -> Switch:
+        self.switches[name] = Switch(title, hint, partial(self.set, name))
+        return self.switches[name]
+
+    def set(self, name: str, value: object) -> None:
+        self.outbox.edit(setting_change(name, value))
+
+    def redraw(self, old: Frame | None, new: Frame) -> None:
+        if is_steady(old, new):
+            return
+        settings = new.experiment.settings
+        for name, field in self.fields.items():
+            field.show_value(
+                "" if (value := getattr(settings, name)) is None else str(value) if name in _WHOLE else f"{value:.12g}"
+            )
+        for name, picker in self.pickers.items():
+            picker.show_value((OPTIMIZERS | LOSSES)[getattr(settings, name)].title)
+        for name, switch in self.switches.items():
+            switch.setChecked(getattr(settings, name))
+
+    def _list_optimizers(self, menu: QMenu) -> None:
+        add_choices(menu, OPTIMIZERS, self.frame.experiment.settings.optimizer, partial(self.set, "optimizer"))
+
+    def _list_losses(self, menu: QMenu) -> None:
+        experiment = self.frame.experiment
+        fitting = fitting_losses(experiment.network.activations[-1], bool(experiment.dataset.classes))
+        needs = {
+            "cross_entropy": "This needs classes, and a sigmoid or softmax output.",
+            "squared_error": "A step output has no slope for this loss to work with.",
+            "perceptron": "This needs a step output.",
+        }
+        add_choices(
+            menu,
+            LOSSES,
+            experiment.settings.loss,
+            partial(self.set, "loss"),
+            lambda name: "" if name in fitting else needs[name],
+        )
+
+
+class MoreSettings(SettingsControls):
+    """Every setting, so that none is lost where the bar is too narrow for it."""
+
+    def __init__(self, outbox: Outbox, parent: QWidget) -> None:
+        super().__init__(outbox)
+        self.setParent(parent, Qt.WindowType.Popup)
+        form = QFormLayout(horizontalSpacing=px(14), verticalSpacing=px(6))
+        form.setContentsMargins(px(14), px(12), px(14), px(12))
+        for name in (
+            "learning_rate",
+            "optimizer",
+            "batch_size",
+            "loss",
+            "l1",
+            "l2",
+            "dropout",
+            "stop_epoch",
+            "stop_loss",
+        ):
+            widget = self.number(name) if name in _NUMBERS else self.picker(name)
+            widget.setFixedWidth(px(128))
+            form.addRow(
+                self.control(SETTINGS[name][0], label(widget.accessibleName())), self.control(SETTINGS[name][0], widget)
+            )
+        right = self.switch(
+            "stop_when_right", "Stop when all points are right", "Stop at the end of an epoch without a mistake."
+        )
+        form.addRow(
+            self.control(
+                "stop", right, lambda frame: "" if frame.experiment.dataset.classes else "Only classes can be right."
+            )
+        )
+        form.addRow(
+            self.control(
+                "shuffle", self.switch("shuffle", "Shuffle in each epoch", "Visit the points in a new order each time.")
+            )
+        )
+        self.setLayout(column(boxed(form, "popup")))
+
+
+class TopBar(SettingsControls):
+    def __init__(self, outbox: Outbox, fill: Callable[[str, QMenu], None], presenting: bool) -> None:
+        """`fill` lists one of the window's groups of actions in a menu."""
+        super().__init__(outbox)
+        self.buttons: dict[str, Button] = {}
+        self._titles: dict[Button, str] = {}
+
+        def button(name: str, title: str, hint: str, symbol: str, kind: str = "") -> Button:
+            made = self.buttons[name] = Button(title, hint, partial(outbox.do, name), symbol, kind)
+            made.setFixedHeight(px(36))
+            self._titles[made] = made.text() and f" {made.text()}"
+            return made
+
+        self.train = button("train", "Train", "Start or pause training (Space).", "play", "primary")
+        self.train.setFixedWidth(px(92))
+        sizes = MenuButton(
+            "Kinds of step",
+            "Step by an epoch, or to the next mistake.",
+            partial(fill, "steps"),
+            "chevron-down",
+            "quiet",
+        )
+        sizes.setFixedWidth(px(20))
+        step = boxed(row(button("step", "Step", "Make one update (.).", "step-forward"), sizes, gap=0))
+        button("replay", "Replay", "Go back to the weights that training started from.", "replay")
+        button("new_weights", "New weights", "Start again from other random weights.", "dice-multiple-outline")
+        self.epoch, self._speed_text = Readout(size=19, bold=True, room="00,000"), Readout("muted", 11.5)
+        describe(self.epoch, "Epoch", "How many times the network has been through all the training points.")
+        hint = "How fast to train: from one update a second to flat out."
+        self.speed = Slider(
+            "Speed", hint, lambda place: outbox.adjust(speed=SPEEDS[round(place)]), 0, len(SPEEDS) - 1, len(SPEEDS) - 1
+        )
+        self.speed.setFixedHeight(px(27))
+        speed = boxed(column(self._speed_text, self.speed, gap=2))
+        speed.setFixedWidth(px(122))
+        self.more_settings = self.part(MoreSettings(outbox, self))
+        self.more = Button(
+            "More", "All settings: penalties, dropout, shuffling and when to stop.", self._open_more, "tune", "quiet"
+        )
+        self._optional = {
+            name: captioned(widget.accessibleName(), self.control(SETTINGS[name][0], widget))
+            for name, widget in {
+                "learning_rate": self.number("learning_rate", "0.003"),
+                "optimizer": self.picker("optimizer"),
+                "batch_size": self.number("batch_size", "128"),
+                "loss": self.picker("loss"),
+            }.items()
+        }
+        for name, widget in (
+            ("train", self.train),
+            ("step", step),
+            ("speed", speed),
+            *((n, self.buttons[n]) for n in ("replay", "new_weights")),
+        ):
+            self.control(name, widget)
+        ends: list[QWidget] = [
+            button("undo", "Undo", "Undo.", "undo", "quiet"),
+            button("redo", "Redo", "Redo.", "redo", "quiet"),
+        ]
+        if presenting:
+            ends.append(
+                MenuButton(
+                    "Views",
+                    "Choose the views to present.",
+                    partial(fill, "presented"),
+                    "view-dashboard-outline",
+                    "quiet",
+                )
+            )
+            ends.append(button("present", "Leave", "Leave the presentation (Esc).", "close", "quiet"))
+        else:
+            ends.append(button("lessons", "Lessons", "Follow the course, or open a lesson file.", "school-outline"))
+            ends.append(button("present", "Present", "Full screen, with large type (F5).", "presentation"))
+        training = (self.train, step, self.buttons["replay"], self.buttons["new_weights"])
+        self._row = row(
+            *training,
+            4,
+            captioned("Epoch", self.epoch),
+            speed,
+            2,
+            *self._optional.values(),
+            self.more,
+            None,
+            *ends,
+            margins=(8, 3, 8, 6),
+        )
+        bar = boxed(self._row, "bar")
+        bar.setMinimumWidth(1)
+        self.setLayout(column(bar))
+
+    def show_history(self, undo: str, redo: str) -> None:
+        for name, title in (("undo", undo), ("redo", redo)):
+            self.buttons[name].setEnabled(bool(title))
+            self.buttons[name].setToolTip(
+                f"{name.capitalize()}: {title.lower()}." if title else f"There is nothing to {name}."
+            )
+
+    def redraw(self, old: Frame | None, new: Frame) -> None:
+        experiment, speed = new.experiment, new.view.speed
+        slow = experiment.progress.position and (not new.running or 0 < speed <= 50) and experiment.epoch < 1000
+        self.epoch.setText(
+            f"{experiment.epoch}.{int(experiment.exact_epoch % 1 * 100):02}" if slow else _count(experiment.epoch)
+        )
+        if is_steady(old, new):
+            return
+        super().redraw(old, new)
+        if old is None or old.running != new.running:
+            self._titles[self.train] = " Pause" if new.running else " Train"
+            self.train.setText(self._titles[self.train])
+            self.train.setAccessibleName(self.train.text().strip())
+            self.train.setIcon(icon("pause" if new.running else "play", "on_accent"))
+        self.speed.show_value(bisect_left(SPEEDS[:-1], speed) if speed else len(SPEEDS) - 1)
+        epochs = speed / experiment.updates_per_epoch
+        rate = f"{float(f'{epochs:.2g}'):,.0f} epochs/s" if epochs >= 5 else f"{speed} update{'s' * (speed > 1)}/s"
+        self._speed_text.setText(f"Speed: {rate if speed else 'flat out'}")
+        if old is None or old.rules is not new.rules:
+            self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """Where room is short, buttons lose their words, and then settings move under More."""
+        hidden = self.frame.rules.hidden if hasattr(self, "frame") else frozenset()
+        for made, title in self._titles.items():
+            made.setText(title)
+        for name, widget in self._optional.items():
+            widget.setVisible(SETTINGS[name][0] not in hidden)
+        self.more.setVisible(any(control not in hidden for control, _ in SETTINGS.values()))
+        savings = [
+            partial(self.buttons[name].setText, "")
+            for name in ("present", "new_weights", "replay", "step", "lessons")
+            if name in self.buttons
+        ]
+        for save in savings + [widget.hide for widget in reversed(self._optional.values())]:
+            self.buttons["step"].parentWidget().adjustSize()  # type: ignore[union-attr]
+            self._row.invalidate()
+            if self._row.sizeHint().width() <= self.width():
+                break
+            save()
+
+    def _open_more(self) -> None:
+        panel = self.more_settings
+        panel.adjustSize()
+        left = min(self.more.mapTo(self, QPoint()).x(), self.width() - panel.width() - px(8))
+        panel.move(self.mapToGlobal(QPoint(max(left, 0), self.height() - px(4))))
+        panel.show()
+
+
+def _count(epochs: int) -> str:
+    return (
+        f"{epochs:,}" if epochs < 100_000 else f"{epochs // 1000}k" if epochs < 1_000_000 else f"{brief(epochs / 1e6)}M"
+    )

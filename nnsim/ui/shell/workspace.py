@@ -1,0 +1,226 @@
+"""The window's contents, as an assembly list. A new view is one file, and one row here."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+
+from nnsim.analysis.frame import Frame
+from nnsim.ui.shell.banner import Banner
+from nnsim.ui.shell.pane import Pane
+from nnsim.ui.shell.top_bar import TopBar
+from nnsim.ui.theme import px
+from nnsim.ui.view import Outbox, View, is_steady
+from nnsim.ui.widgets.boxes import boxed, column, row
+from nnsim.ui.widgets.text import RIGHT, Readout
+
+
+class Entry(NamedTuple):
+    pane: str
+    home: str  # module and class; a view's code is imported when it is first shown
+    hint: str
+    size: tuple[int, int] = (560, 520)  # of its figure
+
+
+ASSEMBLY = {
+    "lesson": Entry("side", "", "The lesson's current step."),
+    "data": Entry("side", "data.view.DataView", "The points and the inputs.", (210, 620)),
+    "picture": Entry("structure", "lesson.picture.PictureView", "The lesson's drawing.", (760, 460)),
+    "network": Entry("structure", "graph.view.NetworkView", "Every neuron, weight and bias.", (820, 480)),
+    "matrices": Entry("structure", "matrices.MatricesView", "A layer as a matrix times a vector.", (820, 420)),
+    "neuron": Entry("detail", "inspector.NeuronView", "The selected neuron's weights and arithmetic.", (820, 200)),
+    "walkthrough": Entry(
+        "detail", "walkthrough.view.WalkthroughView", "Backpropagation on one point, step by step.", (820, 120)
+    ),
+    "health": Entry("detail", "health.HealthView", "Gradients, activations and what has gone wrong.", (900, 280)),
+    "table": Entry("detail", "points_table.PointsView", "The points as a table, with their predictions.", (820, 420)),
+    "boundary": Entry("plane", "plane.view.BoundaryView", "The points and what the network makes of the plane."),
+    "hidden": Entry("plane", "hidden_space.HiddenSpaceView", "The points as each layer sees them.", (560, 580)),
+    "surface": Entry("plane", "loss_surface.LossSurfaceView", "The loss over two weights.", (560, 560)),
+    "confusion": Entry("plane", "confusion.ConfusionView", "What is taken for what."),
+    "compare": Entry("plane", "compare.view.CompareView", "Two runs side by side, or a wall of them.", (820, 600)),
+    "loss": Entry("curves", "loss.LossView", "How the loss falls. Drag along it to go back in time.", (640, 340)),
+}
+# The shares of the splitters: usually, and while a view that needs more room is in front.
+_SHARES = {"across": [0, 590, 410], "middle": [700, 300], "right": [725, 275]}
+_ROOMY = {
+    "walkthrough": ("middle", [500, 500]),
+    "health": ("middle", [620, 380]),
+    "table": ("middle", [600, 400]),
+    "compare": ("across", [0, 440, 560]),
+}
+_SIDE_WIDTHS = {"data": 196, "lesson": 310}
+
+
+def build_view(name: str, outbox: Outbox) -> View:
+    module, _, kind = ASSEMBLY[name].home.rpartition(".")
+    view: View = getattr(import_module(f"nnsim.ui.{module}"), kind)(outbox)
+    return view
+
+
+class Workspace(View):
+    def __init__(
+        self,
+        outbox: Outbox,
+        fill: Callable[[str, QMenu], None] = lambda _group, _menu: None,
+        presenting: bool = False,
+        splits: dict[str, list[int]] | None = None,
+    ) -> None:
+        """`splits` is kept up to date with where the user drags the splitters."""
+        super().__init__(outbox)
+        self.enlarged: Pane | None = None
+        self.left_out: frozenset[str] = frozenset()  # views that a presentation does without
+        self._lesson_panel: Callable[[], View] | None = None
+        self._splits = {} if splits is None else splits
+        self._arrangement: object = None
+        self.top_bar, self.banner = self.part(TopBar(outbox, fill, presenting)), Banner(outbox)
+        self.panes = {
+            pane: Pane({name: (partial(self._build, name), e.hint) for name, e in ASSEMBLY.items() if e.pane == pane})
+            for pane in dict.fromkeys(entry.pane for entry in ASSEMBLY.values())
+        }
+        for pane in self.panes.values():
+            pane.switched.connect(self.announce)
+            pane.enlarging.connect(partial(self.enlarge, pane))
+            pane.show_enlarged(False)
+        self.panes["side"].enlarge.hide()
+        self.splitters: dict[str, QSplitter] = {}
+        middle = self._splitter("middle", Qt.Orientation.Vertical, self.panes["structure"], self.panes["detail"])
+        right = self._splitter("right", Qt.Orientation.Vertical, self.panes["plane"], self.panes["curves"])
+        # The banner goes under the middle, so that it never moves the plane under the mouse.
+        self._middle = boxed(column((middle, 1), gap=8))
+        across = self._splitter("across", Qt.Orientation.Horizontal, self.panes["side"], self._middle, right)
+        across.setStretchFactor(0, 0)
+        self.advice, self.counts = Readout("muted", 12), Readout("muted", 12, align=RIGHT)
+        self._status = boxed(row((self.advice, 4), (self.counts, 1), margins=(12, 3, 12, 4)))
+        self._status.setVisible(not presenting)
+        self._body = column((across, 1), gap=8, margins=(8, 8, 8, 8 * presenting))
+        self._body.addWidget(self.banner)
+        self.setLayout(column(self.top_bar, (self._body, 1), self._status, gap=0))
+        self.setAutoFillBackground(True)
+        self._pointing = ""
+        outbox.hinted.connect(self._point)
+
+    def view(self, name: str) -> View:
+        """Bring a view forward, and give it."""
+        pane = self.panes[ASSEMBLY[name].pane]
+        if self.enlarged not in (None, pane):
+            self.enlarge(None)
+        pane.select(name)
+        self.announce()
+        return pane.views[name]
+
+    def set_lesson_panel(self, make: Callable[[], View] | None) -> None:
+        self._lesson_panel = make
+        self.panes["side"].forget("lesson")
+        self.panes["side"].current = ""
+
+    def hidden_views(self, frame: Frame) -> frozenset[str]:
+        lacking = {"lesson"} if self._lesson_panel is None else set()
+        return (
+            frame.rules.hidden
+            | (self.left_out - set(frame.rules.front))
+            | lacking
+            | ({"picture"} if not frame.rules.picture else set())
+        )
+
+    def display(self, frame: Frame) -> None:
+        old = self.frame if hasattr(self, "frame") else None
+        self.banner.display(frame)  # first, so that it can still report a view that fails
+        super().display(frame)
+        hidden = self.hidden_views(frame)
+        for pane in self.panes.values():
+            pane.display(frame, hidden)
+        if not is_steady(old, frame):
+            dataset = frame.experiment.dataset
+            self.counts.setText(f"{dataset.train_count:,} training · {dataset.test_count:,} test")
+            self._point(self._pointing)
+            self.announce()
+
+    def bring_forward(self, names: tuple[str, ...]) -> None:
+        """For a lesson's step: the named views, and in the other panes the first."""
+        self.enlarge(None)
+        for pane in self.panes.values():
+            if pane.names:
+                pane.select(next((name for name in names if name in pane.names), pane.names[0]))
+        self.announce()
+
+    def enlarge(self, pane: Pane | None) -> None:
+        self.enlarged = None if pane is self.enlarged else pane
+        for each in self.panes.values():
+            each.show_enlarged(each is self.enlarged)
+        self.announce()
+
+    def announce(self) -> None:
+        """Arrange the panes for the views in front, and tell the session which those are."""
+        if self.enlarged and not self.enlarged.names:
+            self.enlarged = None
+        shown = {name: pane for name, pane in self.panes.items() if pane.names and self.enlarged in (None, pane)}
+        showing = frozenset(pane.current for pane in shown.values())
+        arrangement = (tuple(shown), showing & set(_ROOMY), "lesson" in self.panes["side"].names)
+        if arrangement != self._arrangement:
+            self._arrangement = arrangement
+            self._arrange(set(shown), showing)
+        if hasattr(self, "frame") and showing != self.frame.view.showing:
+            self.outbox.adjust(showing=showing, hover=None)
+
+    def reset_layout(self) -> None:
+        self._splits.clear()
+        self._arrangement = None
+        self.enlarge(None)
+
+    def resizeEvent(self, event: object) -> None:
+        self._share_out()
+
+    def _arrange(self, shown: set[str], showing: frozenset[str]) -> None:
+        has_middle = bool(shown & {"structure", "detail"})
+        for name, pane in self.panes.items():
+            pane.setVisible(name in shown)
+        self._middle.setVisible(has_middle)
+        self.splitters["right"].setVisible(bool(shown & {"plane", "curves"}))
+        (self._middle.layout() if has_middle else self._body).addWidget(self.banner)  # type: ignore[union-attr]
+        self._share_out()
+
+    def _key(self, splitter: str) -> tuple[str, list[int]]:
+        """What the splitter's position is remembered under, and its usual shares."""
+        fronts = [pane.current for pane in self.panes.values() if pane.names]
+        roomy = next((name for name in fronts if _ROOMY.get(name, ("",))[0] == splitter), "")
+        with_lesson = splitter == "across" and "lesson" in self.panes["side"].names
+        return f"{splitter} {roomy}{' lesson' * with_lesson}".strip(), _ROOMY[roomy][1] if roomy else _SHARES[splitter]
+
+    def _share_out(self) -> None:
+        for name, splitter in self.splitters.items():
+            key, shares = self._key(name)
+            if name == "across":
+                side = (
+                    px(_SIDE_WIDTHS["lesson" if key.endswith("lesson") else "data"])
+                    * 1000
+                    // max(self.width() - px(32), 1)
+                )
+                shares = [side, *(share * max(1000 - side, 100) // 1000 for share in shares[1:])]
+            own = self._splits.get(key, [])
+            splitter.setSizes([share * 50 for share in (own if len(own) == len(shares) and all(own) else shares)])
+
+    def _splitter(self, name: str, orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
+        splitter = self.splitters[name] = QSplitter(orientation, childrenCollapsible=False, handleWidth=px(8))
+        for part in parts:
+            splitter.addWidget(part)
+
+        def remember() -> None:
+            self._splits[self._key(name)[0]] = [
+                size * 1000 // max(sum(splitter.sizes()), 1) for size in splitter.sizes()
+            ]
+
+        splitter.splitterMoved.connect(remember)
+        return splitter
+
+    def _build(self, name: str) -> View:
+        return self._lesson_panel() if name == "lesson" and self._lesson_panel else build_view(name, self.outbox)
+
+    def _point(self, text: str) -> None:
+        """What the mouse will do where it is, or else on the plane."""
+        self._pointing, plane = text, self.panes["plane"]
+        usual = plane.views[plane.current].hint() if plane.current in plane.views else ""
+        self.advice.setText(text or usual or (ASSEMBLY[plane.current].hint if plane.current else ""))

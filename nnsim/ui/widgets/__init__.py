@@ -1,0 +1,1 @@
+"""Small controls in nnsim's look. They know nothing about experiments."""
