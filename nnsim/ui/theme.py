@@ -156,8 +156,9 @@ def icon(name: str, tone: str = "text") -> QIcon:
 def _icon(name: str, tone: str, colours: Colours) -> QIcon:
     import qtawesome
 
+    ink = getattr(colours, tone)
     made: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=getattr(colours, tone), color_on=colours.accent_text, color_disabled=colours.faint
+        f"mdi6.{name}", color=ink, color_off=ink, color_on=colours.accent_text, color_disabled=colours.faint
     )
     return made
 

@@ -3,7 +3,7 @@
 from functools import partial
 from importlib.resources import files
 
-from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -21,6 +21,7 @@ from nnsim.ui.view import Outbox, is_steady
 
 # A presentation on a 1024 × 768 projector has this scale, and larger screens have it in proportion.
 _PRESENTATION_SCALE, _PRESENTATION_WEIGHT = 1.3, 1.3
+_USUAL_SIZE = QSize(1440, 860)
 
 
 class MainWindow(QMainWindow):
@@ -52,11 +53,10 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setMinimumSize(800, 520)
         if not self.restoreGeometry(QByteArray(self.preferences.geometry)):
-            self.resize(
-                self.screen()
-                .availableSize()
-                .boundedTo(self.size().scaled(1440, 860, Qt.AspectRatioMode.IgnoreAspectRatio))
-            )
+            screen = self.screen().availableSize()
+            self.resize(screen.boundedTo(_USUAL_SIZE))
+            if screen.width() < _USUAL_SIZE.width() + 40 or screen.height() < _USUAL_SIZE.height() + 60:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         self.rebuild()
         self.session.changed.connect(self._display)
         self.filing.show(document)

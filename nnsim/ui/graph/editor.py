@@ -65,7 +65,7 @@ class ParameterEditor(QFrame):
         if state != self._state:
             locked, refusal = self._state = state
             self.lock.setChecked(locked)
-            self.lock.setIcon(icon("lock" if locked else "lock-open-variant-outline"))
+            self.lock.setIcon(icon("lock" if locked else "lock-open-variant-outline", "muted"))
             self.setEnabled(not refusal)
             self.field.setToolTip(tip(refusal) or self._hint)
 

@@ -26,7 +26,7 @@ class Button(QPushButton):
         self.setIconSize(QSize(px(18), px(18)))
         describe(self, title, hint)
         if symbol:
-            self.setIcon(icon(symbol, "on_accent" if kind == "primary" else "text"))
+            self.setIcon(icon(symbol, "on_accent" if kind == "primary" else "muted" if kind == "quiet" else "text"))
         if pressed:
             self.clicked.connect(lambda _checked=False: pressed())
 
