@@ -78,7 +78,7 @@ def framing(path: Floats, kept: Bounds | None) -> Bounds:
         return kept
     (x, y), reach = (
         ((path.min(axis=0) + path.max(axis=0)) / 2).tolist(),
-        max(2.5, float(np.ptp(path, axis=0).max()) * 0.8),
+        max(1.5, float(np.ptp(path, axis=0).max()) * 0.8),
     )
     reach = max(reach, abs(x) * 1e-6, abs(y) * 1e-6)
     return Bounds(x - reach, x + reach, y - reach, y + reach)

@@ -44,7 +44,7 @@ def _truth_table(answers: list[int], _rng: Chance, _recipe: Recipe) -> Points:
 
 def _blobs(rng: Chance, recipe: Recipe) -> Points:
     labels = _turns(recipe)
-    return _blurred(np.outer(2 * labels - 1, [1.2, -1.2]), rng, 0.4 + 2 * recipe.noise), labels
+    return _blurred(np.outer(2 * labels - 1, [1.2, 1.2]), rng, 0.4 + 2 * recipe.noise), labels
 
 
 def _quadrants(rng: Chance, recipe: Recipe) -> Points:

@@ -131,7 +131,7 @@ class NeuronView(View):
         self.equation.set_html(
             "".join(
                 f'<p style="margin: {px(5) * bool(rule)}px 0 0 {px(11) * (not rule)}px"><span style="color: {muted}">'
-                f"{html.escape(rule)}</span>{html.escape(working)} <b>{html.escape(result)}</b></p>"
+                f"{html.escape(rule)}</span>{html.escape(working)}&nbsp;<b>{html.escape(result)}</b></p>"
                 for rule, working, result in lines
             )
         )

@@ -149,14 +149,8 @@ class LossView(View):
         self.chart.update()
         self.log.setChecked(new.view.log_loss)
         self.timeline.show_value(new.experiment.exact_epoch / new.latest.exact_epoch if new.latest.exact_epoch else 1.0)
-        what = (
-            "Mistakes"
-            if new.latest.counts_mistakes
-            else "Standardised units"
-            if new.latest.encoding.target_scale
-            else "Loss"
-        )
-        self.note(f"{what} by epoch")
+        units = ", in standardised units" if new.latest.encoding.target_scale else ""
+        self.note("Mistakes by epoch" if new.latest.counts_mistakes else f"By epoch{units}")
 
     def _go_to_best(self) -> None:
         self.outbox.scrubbed.emit(best_test_epoch(self._curves))

@@ -88,7 +88,7 @@ class User:
 
     def activate(self, window):
         window.activateWindow()
-        wait_until(window.isActiveWindow)
+        wait_until(lambda: QApplication.focusWindow() is window.windowHandle())
         breathe()
 
     def settle(self):
@@ -106,7 +106,9 @@ class User:
 
     def find(self, name, within=None):
         """The one visible control with that accessible name."""
-        found = [w for w in (within or self.window).findChildren(QWidget) if w.accessibleName() == name and w.isVisible()]
+        found = [
+            w for w in (within or self.window).findChildren(QWidget) if w.accessibleName() == name and w.isVisible()
+        ]
         found = [w for w in found if w.focusPolicy() != Qt.FocusPolicy.NoFocus] or found
         assert len(found) == 1, f"{len(found)} visible controls are called {name!r}"
         return found[0]
@@ -153,8 +155,9 @@ class User:
     def keys(self, *names):
         """Such as "Space" or "Ctrl+Z", to whatever has the focus."""
         for name in names:
-            if QApplication.activeWindow() is None and not QApplication.activeModalWidget():
-                self.activate(self.window)
+            # Without a window manager, the focus does not come back when a menu or a dialog closes.
+            if not QApplication.activePopupWidget():
+                self.activate(QApplication.activeModalWidget() or self.window)
             target = QApplication.activePopupWidget() or QApplication.focusWidget() or self.window
             combination = QKeySequence(name)[0]
             QTest.keyClick(target, combination.key(), combination.keyboardModifiers())

@@ -1,6 +1,5 @@
 """Equations with real numbers in them, written in a small part of LaTeX."""
 
-import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -18,10 +17,7 @@ class Equation(NamedTuple):
     signs: tuple[str, str]
     remark: str = ""
 
-    def latex(self, blank: str = "") -> str:
-        """With a `blank`, the working and the result are left for a student to write."""
-        if blank:
-            return f"{self.left} = {blank}"
+    def latex(self) -> str:
         working = f" {self.signs[0]} {self.working}" if self.working else ""
         return f"{self.left}{working} {self.signs[1]} \\mathbf{{{self.result}}}"
 
@@ -89,18 +85,34 @@ def _italic(letter: str) -> str:
     return "ℎ" if letter == "h" else chr(start + ord(letter))
 
 
-def as_html(latex: str) -> str:
-    """An equation as rich text, which can wrap and is quick enough to follow training."""
-    parts, open_groups = [], []
-    for group, command, script, closing, letter, other in _TOKEN.findall(latex):
-        if group or script:
-            tag = {"mathbf": "b", "_": "sub", "^": "sup"}.get(group or script, "span")
-            parts.append(f"<{tag}>")
-            open_groups.append(tag)
-        elif closing:
-            parts.append(f"</{open_groups.pop()}>")
-        elif letter:
-            parts.append(letter if {"span", "b"} & set(open_groups) else _italic(letter))
+class Atom(NamedTuple):
+    """A run of an equation, with the indices that stand over each other at its end."""
+
+    text: str
+    bold: bool = False
+    below: str = ""
+    above: str = ""
+
+
+def atoms(latex: str) -> list[Atom]:
+    """An equation as runs of text, which can wrap and are quick enough to set while training goes on.
+
+    A run that begins with "+" or a relation is a place where a line may break.
+    """
+    found, groups = [Atom("")], list[str]()
+    for group, command, script, closing, letter, other in _TOKEN.findall(latex.replace("\\partial ", "∂")):
+        if group or script or closing:
+            groups.pop() if closing else groups.append(group or script)
+            continue
+        sign = _SIGNS[command] if command else {"-": "−", "'": "′"}.get(other, other)
+        sign = sign or (letter if {"operatorname", "text", "mathbf"} & set(groups) else _italic(letter))
+        last, bold = found[-1], "mathbf" in groups
+        if "_" in groups:
+            found[-1] = last._replace(below=last.below + sign)
+        elif "^" in groups:
+            found[-1] = last._replace(above=last.above + sign.strip())
+        elif last.below or last.above or last.bold != bold or sign in "+=≈":
+            found.append(Atom(sign, bold))
         else:
-            parts.append(_SIGNS[command] if command else html.escape({"-": "−", "'": "′"}.get(other, other)))
-    return re.sub(" × ", "&nbsp;×&nbsp;", re.sub("∂ ", "∂", "".join(parts)))
+            found[-1] = last._replace(text=last.text + sign)
+    return found

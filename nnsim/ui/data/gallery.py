@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from nnsim.analysis.field import widened
 from nnsim.analysis.frame import Frame
@@ -115,15 +115,13 @@ class Gallery(View):
         super().__init__(outbox)
         self.thumbnails: dict[str, Thumbnail] = {}
         self.tabs: list[Button] = []
-        self._pages, self._current = QStackedWidget(), ""
-        self._pages.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._pages, self._current = list[QFrame](), ""
         for number, (title, names) in enumerate(PAGES.items()):
             page = grid(0, 2)
             for place, name in enumerate(names):
                 self.thumbnails[name] = self.control("dataset", Thumbnail(name, outbox))
                 page.addWidget(self.thumbnails[name], *divmod(place, 3))
-            page.setRowStretch(3, 1)
-            self._pages.addWidget(boxed(page))
+            self._pages.append(boxed(page))
             tab = Toggle(
                 title,
                 f"Show the data sets of this kind: {title.lower()}.",
@@ -132,7 +130,7 @@ class Gallery(View):
             )
             tab.setFont(font(12))
             self.tabs.append(tab)
-        self.setLayout(column(row(*self.tabs, gap=2), self._pages, gap=5))
+        self.setLayout(column(row(*self.tabs, gap=2), *self._pages, gap=5))
         self._turn_to(0)
 
     def redraw(self, old: Frame | None, new: Frame) -> None:
@@ -150,6 +148,6 @@ class Gallery(View):
                     self._turn_to(number)
 
     def _turn_to(self, page: int, _on: bool = True) -> None:
-        self._pages.setCurrentIndex(page)
         for number, tab in enumerate(self.tabs):
             tab.setChecked(number == page)
+            self._pages[number].setVisible(number == page)

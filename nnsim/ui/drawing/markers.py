@@ -103,7 +103,7 @@ def point_markers(dataset: Dataset, heat: Floats | None = None) -> tuple[tuple[M
         return tuple(kinds), 2 * labels + dataset.test
     inks = shade_signed(np.linspace(-1, 1, _HEAT_STEPS), COLD, WARM, 1.0).view(np.uint8).reshape(-1, 4)
     names = [QColor(*ink).name() for ink in inks.tolist()]
-    kinds = [marker for ink in names for marker in (Marker(0, ink, "muted", 0.5), Marker(3, ink, "text", 0.9))]
+    kinds = [marker for ink in names for marker in (Marker(0, ink, "faint", 0.7), Marker(3, ink, "muted", 0.9))]
     return tuple(kinds), 2 * ((heat.clip(-1, 1) + 1) * (_HEAT_STEPS - 1) / 2).round().astype(np.int64) + dataset.test
 
 
@@ -116,7 +116,9 @@ def experiment_markers(experiment: Experiment, output: int, by_height: bool) -> 
 
 
 def usual_radius(count: int) -> float:
-    return look.scale * (7.0 if count <= 12 else 5.0 if count <= 80 else 4.2 if count <= 400 else 3.3)
+    return look.scale * (
+        7.0 if count <= 12 else 5.0 if count <= 80 else 4.2 if count <= 400 else 3.3 if count <= 1000 else 2.5
+    )
 
 
 @functools.lru_cache(maxsize=32)

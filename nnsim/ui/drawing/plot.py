@@ -148,9 +148,8 @@ class Plot(pg.PlotWidget):
             if not room.toAlignedRect().contains(event.rect()):
                 self._draw_titles(painter)
             painter.setClipRect(room)
-            if not self._image.isVisible():
-                painter.setPen(pen("line"))
-                painter.drawRect(room.adjusted(0.5, 0.5, -0.5, -0.5))
+            painter.setPen(pen("line"))
+            painter.drawRect(room.adjusted(0.5, 0.5, -0.5, -0.5))
             self._overlay(painter, self.mapping)
 
     def _draw_titles(self, painter: QPainter) -> None:

@@ -70,7 +70,7 @@ def shade_neuron(values: Floats, experiment: Experiment, layer: int, places: Seq
     with np.errstate(all="ignore"):
         if layer < network.depth - 1:
             largest = np.abs(values).max(axis=(1, 2), keepdims=True)
-            return shade_signed(values / (np.maximum(largest, 1e-300) if layer < 0 else np.maximum(largest, 1.0)))
+            return shade_signed(values / np.maximum(largest, 1.0))
         if not dataset.classes:
             scale = experiment.encoding.target_scale
             own = [

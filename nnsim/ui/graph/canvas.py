@@ -97,7 +97,7 @@ class GraphCanvas(Canvas):
         draw_labels(painter, layout, frame, faces, self.width())
         draw_signals(painter, layout, frame, faces, stage, worked_on_show(frame))
         edited = frame.view.parameter if self.editor.isVisible() else None
-        self._plates = draw_numbers(painter, layout, frame, hovered, edited)
+        self._plates = draw_numbers(painter, layout, frame, hovered, edited, QRectF(self.editor.geometry()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if hasattr(self, "frame"):

@@ -83,7 +83,12 @@ def draw_halo(painter: QPainter, layout: GraphLayout, parameter: Parameter) -> N
 
 
 def draw_numbers(
-    painter: QPainter, layout: GraphLayout, frame: Frame, hovered: Parameter | None, skipped: Parameter | None
+    painter: QPainter,
+    layout: GraphLayout,
+    frame: Frame,
+    hovered: Parameter | None,
+    skipped: Parameter | None,
+    editor: QRectF,
 ) -> dict[Parameter, QRectF]:
     """The selected neuron's weights, or all, as far as they fit without overlap. Returns where each one is."""
     network, view = frame.experiment.network, frame.view
@@ -95,7 +100,7 @@ def draw_numbers(
         wanted += [Parameter(*neuron)] * view.all_numbers
         wanted += [Parameter(*neuron, source) for source in layout.columns[neuron.layer].places]
     plates: dict[Parameter, QRectF] = {}
-    taken = np.empty((0, 4))
+    taken = np.array([editor.getCoords()] if skipped else []).reshape(-1, 4)
     size, gap = 11.5 if len(wanted) < 30 else 10, layout.spacing - layout.node
     for parameter in list(dict.fromkeys(wanted))[:130]:
         text = rounded(network.value(parameter), view.decimals)

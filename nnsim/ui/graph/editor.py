@@ -11,7 +11,7 @@ from nnsim.model.network import Parameter
 from nnsim.model.notation import rounded
 from nnsim.ui.theme import icon
 from nnsim.ui.view import Outbox
-from nnsim.ui.widgets.buttons import Button, Toggle
+from nnsim.ui.widgets.buttons import Button, Toggle, small
 from nnsim.ui.widgets.number_field import NumberField
 from nnsim.ui.widgets.text import tip
 
@@ -43,6 +43,7 @@ class ParameterEditor(QFrame):
         self.lock = Toggle(
             "Lock", "Lock it, so that training leaves it alone.", self._set_lock, "lock-open-variant-outline", "quiet"
         )
+        small(self.lock)
 
     def set_value(self, value: float, gesture: object = None) -> None:
         self._outbox.edit(change(weights.set_parameters, {self.parameter: value}).within(gesture))
@@ -51,7 +52,7 @@ class ParameterEditor(QFrame):
         def cut() -> None:
             self._outbox.edit(change(weights.cut, self.parameter))
 
-        return Button("Cut", "Cut the connection: set it to 0 and lock it.", cut, "content-cut", "quiet")
+        return small(Button("Cut", "Cut the connection: set it to 0 and lock it.", cut, "content-cut", "quiet"))
 
     def show_parameter(self, frame: Frame, parameter: Parameter) -> None:
         network, decimals = frame.experiment.network, frame.view.decimals + 1
@@ -60,7 +61,7 @@ class ParameterEditor(QFrame):
             self.field.selectAll()
         self.parameter = parameter
         self.field.setAccessibleName(parameter_title(network, parameter))
-        self.field.show_value(rounded(network.value(parameter), decimals), "−00." + "0" * decimals)
+        self.field.show_value(rounded(network.value(parameter), decimals), "−0." + "0" * decimals)
         state = (network.is_locked(parameter), frame.rules.refusal("weights"))
         if state != self._state:
             locked, refusal = self._state = state

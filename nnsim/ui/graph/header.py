@@ -12,21 +12,15 @@ from nnsim.model.choices import ACTIVATIONS
 from nnsim.model.edits import layers
 from nnsim.model.edits.change import change
 from nnsim.ui.graph.layout import GraphLayout
-from nnsim.ui.graph.menus import fill_activation_menu, fill_layer_menu, too_deep
-from nnsim.ui.theme import font, px
+from nnsim.ui.graph.menus import curve_icon, fill_activation_menu, fill_layer_menu, too_deep
+from nnsim.ui.theme import font, look, px
 from nnsim.ui.view import Outbox, View
 from nnsim.ui.widgets.boxes import column, row
-from nnsim.ui.widgets.buttons import Button, MenuButton, Picker
+from nnsim.ui.widgets.buttons import Button, MenuButton, Picker, small
 from nnsim.ui.widgets.number_field import NumberField, whole
 from nnsim.ui.widgets.text import CENTRE, Readout
 
 _ROOMY, _NARROW = 126, 74  # the distances between columns from which more controls fit
-
-
-def _small(button: Button) -> Button:
-    button.setIconSize(QSize(px(14), px(14)))
-    button.setFixedSize(px(19), px(20))
-    return button
 
 
 class LayerControls(View):
@@ -34,7 +28,7 @@ class LayerControls(View):
         super().__init__(outbox)
         self.layer = layer
         self.title = Readout("muted", 12, align=CENTRE)
-        self.fewer = _small(
+        self.fewer = small(
             Button(
                 "Remove a neuron",
                 "Remove a neuron. With the last one, the layer goes.",
@@ -43,7 +37,7 @@ class LayerControls(View):
                 "quiet",
             )
         )
-        self.more = _small(
+        self.more = small(
             Button("Add a neuron", "Add a neuron to this layer.", partial(self._grow, 1), "plus", "quiet")
         )
         self.count = NumberField(
@@ -59,7 +53,8 @@ class LayerControls(View):
         self.compact = MenuButton(
             "Layer", hint, lambda menu: fill_layer_menu(menu, self.frame, outbox, layer), kind="chip"
         )
-        self.compact.setFont(font(11))
+        self.compact.setText("")
+        self.compact.setMinimumWidth(1)
         self._sizing = QWidget()
         self._sizing.setLayout(row(self.fewer, self.count, self.more, gap=0))
         for widget in (self.fewer, self.count):
@@ -80,7 +75,9 @@ class LayerControls(View):
         self.count.show_value(str(size))
         self.activation.show_value(name)
         self.activation.setVisible(not narrow and "activation" not in frame.rules.hidden)
-        self.compact.setText(name[:4] if spacing < px(60) else name[:7])
+        if narrow and frame.ready:
+            self.compact.setIcon(curve_icon(network.activations[self.layer], look.colours))
+        self.compact.setAccessibleName(f"{title}: {name}")
         self.compact.setVisible(narrow)
         self.setFixedSize(
             min(px(122), int(spacing) - px(26 if spacing >= px(96) else 3))
@@ -121,7 +118,7 @@ class Header(View):
             self.layers.append(self.part(LayerControls(self.outbox, layer)))
             adding = partial(self.outbox.edit, change(layers.insert_layer, layer))
             self.inserts.append(
-                _small(Button("Add a layer", "Add a hidden layer here.", adding, "plus-circle-outline", "quiet"))
+                small(Button("Add a layer", "Add a hidden layer here.", adding, "plus-circle-outline", "quiet"))
             )
             self.inserts[-1].setIconSize(QSize(px(17), px(17)))
             for widget in (self.layers[-1], self.inserts[-1]):

@@ -22,7 +22,7 @@ from nnsim.ui.widgets.buttons import add_choices, entry, new_menu
 
 
 @functools.cache
-def _curve_icon(name: str, _theme: Colours) -> QIcon:
+def curve_icon(name: str, _theme: Colours) -> QIcon:
     a = np.linspace(-3.2, 3.2, 81)
     y = activation_curve(name, a)
     low, high = min(y.min(), 0), y.max()
@@ -59,7 +59,7 @@ def fill_activation_menu(menu: QMenu, frame: Frame, outbox: Outbox, layer: int |
         current.pop() if len(current) == 1 else None,
         lambda name: outbox.edit(change(layers.set_activation, layer, name)),
         lambda name: frame.rules.refusal("activation") or layers.unfit_activation(frame.experiment, layer, name),
-        lambda name: _curve_icon(name, look.colours) if frame.ready else None,
+        lambda name: curve_icon(name, look.colours) if frame.ready else None,
     )
     if layer is not None and layer < network.depth - 1 and network.depth > 2:
         everywhere = new_menu(menu, "For all hidden layers")

@@ -159,7 +159,11 @@ def draw_labels(painter: QPainter, layout: GraphLayout, frame: Frame, faces: Por
         title = experiment.encoding.features[place].title(dataset.input_columns)
         room = QRectF(px(2), y - px(10), first.x - layout.node / 2 - px(9), px(20))
         draw_text(painter, room, title, size=14 if len(title) < 7 else 11.5, align=RIGHT)
-    values = None if faces is None else experiment.encoding.decode(faces.signals.outputs[-1])
+    values = (
+        None
+        if faces is None or "walkthrough" in frame.view.showing
+        else experiment.encoding.decode(faces.signals.outputs[-1])
+    )
     is_share = bool(dataset.classes) and experiment.network.activations[-1] in ("softmax", "sigmoid")
     left, two_lines = last.x + layout.node / 2 + px(7), layout.node >= px(24)
     for place, y in zip(last.places, last.heights.tolist(), strict=True):

@@ -76,7 +76,8 @@ class NetworkView(View):
         if is_steady(old, new):
             return
         network, settings = new.experiment.network, new.experiment.settings
-        if old is None or old.experiment.network.activations != network.activations or old.rules is not new.rules:
+        before = old and (old.experiment.network.activations, old.rules, old.ready)
+        if before != (network.activations, new.rules, new.ready):
             self._arrange_header()
         self.initialiser.show_value(INITIALISERS[settings.init].title)
         self.seed.show_value(str(settings.seed))

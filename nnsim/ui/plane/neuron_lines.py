@@ -100,12 +100,13 @@ def draw_lines(painter: QPainter, mapping: Mapping, frame: Frame) -> None:
             draw_pill(painter, pill_rect(spot, str(place + 1), 10), str(place + 1), "accent", 10)
     if (after := updated_on_show(frame)) is not None and experiment.network.depth == 1:
         for place in range(count):
-            if (ends := _ends(after, place, frame, mapping)) is not None:
+            moved = after.network.blocks(after.network.parameters != experiment.network.parameters)[0][:, place].any()
+            if moved and (ends := _ends(after, place, frame, mapping)) is not None:
                 first, second = mapping.pixels(ends)
                 painter.setPen(pen("attention", 2.6))
                 painter.drawLine(QPointF(*first), QPointF(*second))
                 text = "after the update"
-                draw_pill(painter, pill_rect(QPointF(*(first + (second - first) * 0.72)), text), text, "attention")
+                draw_pill(painter, pill_rect(QPointF(*(first + (second - first) * 0.36)), text), text, "attention")
     if selected is not None and (ends := _ends(experiment, selected, frame, mapping)) is not None:
         first, second = mapping.pixels(ends)
         painter.setPen(pen("accent", 1.8, dashed=True))

@@ -6,6 +6,8 @@ from PySide6.QtGui import QPainter, QPixmap
 
 from nnsim.analysis.field import Field
 from nnsim.analysis.frame import Frame
+from nnsim.analysis.walkthrough.example import chosen_row
+from nnsim.analysis.walkthrough.stages import stage_on_show
 from nnsim.engine.names import Flags, Floats, Integers
 from nnsim.ui.drawing.canvas import Mapping, draw_pill, is_exporting, pill_rect
 from nnsim.ui.drawing.markers import LEARNT, SELECTED, WRONG, draw_markers, draw_probe, experiment_markers, usual_radius
@@ -66,6 +68,8 @@ class Scene:
         else:
             painter.drawPixmap(0, 0, self._cached_points(painter, mapping))
         rings = [(dataset.rows_of(frame.view.selection), SELECTED, 4), (dataset.rows_of(frame.batch), LEARNT, 6)]
+        if stage_on_show(frame):
+            rings[1] = (np.array([chosen_row(frame)]), LEARNT, 6)
         if frame.view.mark_wrong and frame.assessment:
             rings.insert(0, (np.flatnonzero(frame.assessment.wrong & self.visible()), WRONG, 3))
         for rows, marker, gap in rings:

@@ -250,7 +250,7 @@ class TopBar(SettingsControls):
 
     def redraw(self, old: Frame | None, new: Frame) -> None:
         experiment, speed = new.experiment, new.view.speed
-        slow = experiment.progress.position and (not new.running or 0 < speed <= 50) and experiment.epoch < 1000
+        slow = experiment.progress.position and (len(new.batch) or 0 < speed <= 50) and experiment.epoch < 1000
         self.epoch.setText(
             f"{experiment.epoch}.{int(experiment.exact_epoch % 1 * 100):02}" if slow else _count(experiment.epoch)
         )

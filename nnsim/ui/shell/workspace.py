@@ -158,6 +158,8 @@ class Workspace(View):
         if self.enlarged and not self.enlarged.names:
             self.enlarged = None
         shown = {name: pane for name, pane in self.panes.items() if pane.names and self.enlarged in (None, pane)}
+        if "plane" in shown and shown["plane"].current == "compare":  # it has curves of its own, and needs the room
+            shown.pop("curves", None)
         showing = frozenset(pane.current for pane in shown.values())
         arrangement = (tuple(shown), showing & set(_ROOMY), "lesson" in self.panes["side"].names)
         if arrangement != self._arrangement:

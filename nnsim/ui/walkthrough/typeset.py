@@ -4,13 +4,15 @@ import functools
 import html
 from collections.abc import Callable, Iterator
 from importlib.resources import files
+from itertools import pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QFont, QFontDatabase, QPainter, QTextDocument
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter, QTextDocument
 from PySide6.QtSvg import QSvgRenderer
 
-from nnsim.analysis.walkthrough.equations import Equation, Passage, as_html
+from nnsim.analysis.walkthrough.equations import Atom, Equation, Passage, atoms
+from nnsim.ui.drawing.canvas import text_width
 from nnsim.ui.theme import colour, font, pen, px
 from nnsim.ui.widgets.text import draw_document
 
@@ -57,32 +59,84 @@ def formula_block(latex: str, width: float) -> Block:
     )
 
 
-def equations_block(equations: list[Equation], width: float, blank: bool = False, between: str = "") -> Block:
-    """One to a line or, with something to put `between` them, running on."""
-    face = QFont(_maths_family())
-    face.setPixelSize(px(15))
-    face.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    face.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
-    aside = (
-        f'&nbsp; <span style="font-family: {font().family()}; font-size: {px(11)}px; color: {colour("muted").name()}">'
-    )
-    lines = [
-        (as_html(e.left) + " =" if blank else as_html(e.latex()))
-        + (f"{aside}{html.escape(e.remark)}</span>" if e.remark else "")
-        for e in equations
-    ]
-    if between:
-        lines = [between.join(line.replace(" = ", "&nbsp;=&nbsp;").replace(" ≈ ", "&nbsp;≈&nbsp;") for line in lines)]
-    # The face is as tall as its largest integral sign, so the lines get a height of their own.
-    style = f"margin: 0 0 0 {px(30)}px; text-indent: -{px(24)}px; line-height: {px(23)}px; -qt-line-height-type: fixed"
-    block = text_block("".join(f'<p style="{style}">{line}</p>' for line in lines), width, face, gap=10 if blank else 1)
-    if not blank:
-        return block
+@functools.cache
+def _face(size: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
+    face = QFont(font())
+    face.setFamily(_maths_family())
+    face.setPixelSize(size)
+    face.setBold(bold)
+    return face, QFontMetricsF(face)
+
+
+class _Setter:
+    """Sets equations in lines. Rich text cannot put one index over another, and the maths face upsets its spacing."""
+
+    def __init__(self, width: float) -> None:
+        self.x, self.line = float(px(6)), 0
+        self._width, self._pitch = width, px(23)
+        self._runs: list[tuple[QPointF, str, QFont, str]] = []
+
+    def add(self, parts: list[Atom], remark: str = "", indent: float = 30) -> None:
+        """Breaks the line before a sign, or with an `indent` of 0 before the whole equation."""
+        widths = [self._width_of(atom) for atom in parts]
+        breaks = [n for n, atom in enumerate(parts) if indent and atom.text.startswith(("+", "=", "≈"))]
+        for start, end in pairwise([0, *breaks, len(parts)]):
+            if self.x > px(indent + 7) and self.x + sum(widths[start:end]) + text_width(remark, 11) > self._width:
+                self.new_line(indent)
+            for atom, width in zip(parts[start:end], widths[start:end], strict=True):
+                (face, metrics), small = _face(px(15), atom.bold), _face(px(10), False)[0]
+                self._write(self.x, 0, atom.text, face)
+                self._write(self.x + metrics.horizontalAdvance(atom.text) + 0.5, px(3.5), atom.below, small)
+                self._write(self.x + metrics.horizontalAdvance(atom.text) + 1, -px(6), atom.above, small)
+                self.x += width
+        if remark:
+            self._write(self.x + px(7), 0, " ".join(remark.split()), font(11), "muted")
+            self.x += px(7) + text_width(remark, 11)
+
+    def new_line(self, indent: float = 0) -> None:
+        self.x, self.line = px(6 + indent), self.line + 1
+
+    def block(self, extra: float = 2) -> Block:
+        def paint(painter: QPainter) -> None:
+            for at, text, face, ink in self._runs:
+                painter.setFont(face)
+                painter.setPen(colour(ink))
+                painter.drawText(at, text)
+
+        return Block((self.line + 1) * self._pitch + px(extra), paint)
+
+    def _write(self, x: float, drop: float, text: str, face: QFont, ink: str = "text") -> None:
+        if text:
+            self._runs.append((QPointF(x, self.line * self._pitch + px(16) + drop), text, face, ink))
+
+    @staticmethod
+    def _width_of(atom: Atom) -> float:
+        small = _face(px(10), False)[1]
+        index = max(small.horizontalAdvance(atom.below), small.horizontalAdvance(atom.above))
+        return _face(px(15), atom.bold)[1].horizontalAdvance(atom.text) + index + bool(index)
+
+
+def equations_block(equations: list[Equation], width: float, running_on: bool = False) -> Block:
+    setter = _Setter(width)
+    for number, equation in enumerate(equations):
+        if number and running_on:
+            setter.x += px(22)
+        elif number:
+            setter.new_line()
+        setter.add(atoms(equation.latex()), equation.remark, 0 if running_on else 30)
+    return setter.block()
+
+
+def blank_block(equation: Equation, width: float) -> Block:
+    """The left side, and a line to write on."""
+    setter = _Setter(width)
+    setter.add(atoms(f"{equation.left} = "), equation.remark)
+    block = setter.block(9)
 
     def paint(painter: QPainter) -> None:
         block.paint(painter)
         painter.setPen(pen("faint", 0.6))
-        painter.drawLine(QPointF(px(120), px(22)), QPointF(width, px(22)))
+        painter.drawLine(QPointF(setter.x + px(4), px(20)), QPointF(width, px(20)))
 
     return block._replace(paint=paint)
 
@@ -97,9 +151,12 @@ def passage_blocks(passage: Passage, width: float, blank: bool = False, paged: b
         yield formula_block(passage.formula, width)
     if not blank and not any(equation.working for equation in passage.equations):
         for start in range(0, len(passage.equations), 40):
-            yield equations_block(passage.equations[start : start + 40], width, between=", &nbsp; &nbsp; ")
+            yield equations_block(passage.equations[start : start + 40], width, running_on=True)
     elif paged:
-        yield from (equations_block([equation], width, blank) for equation in passage.equations)
+        yield from (
+            blank_block(equation, width) if blank else equations_block([equation], width)
+            for equation in passage.equations
+        )
     else:
         yield equations_block(passage.equations, width)
     if passage.footnote.strip():

@@ -34,6 +34,12 @@ class Button(QPushButton):
         self.click() if event.key() in _ENTER else super().keyPressEvent(event)
 
 
+def small(button: Button) -> Button:
+    button.setIconSize(QSize(px(15), px(15)))
+    button.setFixedSize(px(19), px(20))
+    return button
+
+
 class Toggle(Button):
     """A button that is on or off. It only asks for a change: `setChecked` shows the answer."""
 
