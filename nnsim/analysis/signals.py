@@ -10,6 +10,9 @@ from nnsim.model.experiment import Experiment
 from nnsim.model.network import Network, Neuron, Parameter
 from nnsim.model.notation import rounded, subscript
 
+# Made of straight pieces. A round number from any other is only the nearest that a computer can hold.
+STRAIGHT = ("step", "identity", "relu", "leaky_relu")
+
 
 class Signals(NamedTuple):
     """`sums[l]` belongs to layer l. `outputs[0]` is the inputs, so `outputs[l]` is what layer l receives."""

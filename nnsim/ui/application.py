@@ -3,6 +3,7 @@
 import os
 import sys
 
+from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 # pyqtgraph and qtawesome would pick PyQt where it is installed too.
@@ -16,10 +17,18 @@ def has_display() -> bool:
     return any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
 
 
+def _unless_about_windows(_kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:
+    """Without a display, Qt remarks on each thing that it cannot do to a window."""
+    if not message.startswith("This plugin does not support"):
+        print(message, file=sys.stderr)
+
+
 def application(headless: bool = False) -> QApplication:
     existing = QApplication.instance()
     if isinstance(existing, QApplication):
         return existing
+    if headless:
+        qInstallMessageHandler(_unless_about_windows)
     made = QApplication(["nnsim", *["-platform", "offscreen"] * headless])
     made.setApplicationName("nnsim")
     made.setDesktopFileName("nnsim")

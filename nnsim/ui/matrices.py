@@ -166,6 +166,11 @@ class MatricesView(View):
         self.setLayout(column(top, (self._stage, 1), margins=(10, 6, 12, 8)))
         self.setFocusProxy(self.w)
 
+    def figure(self) -> QWidget:
+        for button in self.findChildren(Button):
+            button.setVisible(button is self.picker)
+        return self
+
     def redraw(self, old: Frame | None, new: Frame) -> None:
         names = ("network", "encoding", "neuron", "parameter", "probe", "decimals", "muted", "selection")
         if not new.ready or not (differs(old, new, *names) or (old and old.rules is not new.rules)):

@@ -157,8 +157,14 @@ def _icon(name: str, tone: str, colours: Colours) -> QIcon:
     import qtawesome
 
     ink = getattr(colours, tone)
+    # As paths, so that an SVG figure does not need the icon font.
     made: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=ink, color_off=ink, color_on=colours.accent_text, color_disabled=colours.faint
+        f"mdi6.{name}",
+        color=ink,
+        color_off=ink,
+        color_on=colours.accent_text,
+        color_disabled=colours.faint,
+        draw="path",
     )
     return made
 

@@ -47,6 +47,9 @@ class Writer:
         text = f"{value:.1e}" if 0 < abs(value) < 10.0**-self.decimals else rounded(value, self.decimals)
         return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text.replace("−", "-"))
 
+    def note_rounding(self) -> None:
+        self._exact = False
+
     def factor(self, value: float) -> str:
         text = self.number(value)
         return f"({text})" if text.startswith("-") or "times" in text else text

@@ -10,7 +10,7 @@ from nnsim.model.edits.change import change
 from nnsim.model.encoding import Feature, derived_features, in_order, plain_features
 from nnsim.ui.theme import font, px
 from nnsim.ui.view import Outbox, View, differs
-from nnsim.ui.widgets.boxes import Rows, boxed, clear, column, grid
+from nnsim.ui.widgets.boxes import Rows, boxed, clear, column, grid, row
 from nnsim.ui.widgets.buttons import Switch, Toggle
 from nnsim.ui.widgets.text import describe, label, literal, restyle
 
@@ -25,12 +25,14 @@ class Inputs(View):
         self.chips: list[Toggle] = []
         self._entries: list[tuple[str, tuple[Feature, ...]]] = []
         self._grid = grid(4, 4)
-        self.list = Rows(22, self._make_switch, self._bind, wish=12)
+        self.list = Rows(22, self._make_switch, self._bind, wish=3)
         self.list.setMinimumHeight(px(66))
         hint = "Give each input a mean of 0 and a deviation of 1 before the network sees it. The axes keep their units."
         self.standardise = Switch("Standardise", hint, lambda on: outbox.edit(change(data.set_standardise, on)))
-        switches = boxed(column(label("Inputs", bold=True), self._grid, self.list, gap=5))
-        self.setLayout(column(self.control("features", switches), self.control("standardise", self.standardise), gap=5))
+        self._switches = self.control("features", boxed(column(self._grid, (self.list, 1), gap=0)))
+        self.standardise.setFont(font(12))
+        self._heading = row(label("Inputs", bold=True), None, self.control("standardise", self.standardise))
+        self.setLayout(column(self._heading, (self._switches, 1), gap=4))
 
     def redraw(self, old: Frame | None, new: Frame) -> None:
         if not differs(old, new, "dataset", "encoding", "axes") and old and old.rules is new.rules:
@@ -48,6 +50,7 @@ class Inputs(View):
             chip.setChecked(features[0] in encoding.features)
             restyle(chip, "highlighted", "features" in new.rules.highlighted)
         self.list.setVisible(not as_chips)
+        self.setMaximumHeight(px(30 + 31 * -(-len(entries) // 4)) if as_chips else px(30 + 22 * len(entries)))
         self.list.show_entries(0 if as_chips else len(entries))
         self.standardise.setChecked(encoding.input_scale is not None)
 
@@ -58,6 +61,7 @@ class Inputs(View):
         chip.setStyleSheet(f"QPushButton {{ padding: {px(4)}px 0; }}")
         chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._grid.addWidget(chip, *divmod(place, 4))
+        chip.show()
         return chip
 
     def _make_switch(self) -> Switch:

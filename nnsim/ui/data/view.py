@@ -91,7 +91,7 @@ class DataView(View):
             2,
             rule(),
             1,
-            (self.inputs, 0),
+            (self.inputs, 1000),
             None,
         )
         self.setLayout(column(scrolling(boxed(column(*parts, gap=4, margins=(8, 5, 8, 4)))), margins=(1, 0, 1, 5)))
@@ -111,6 +111,7 @@ class DataView(View):
         self.test_share.show_value(share, percent(share))
         self._credit.setText(f"Data: {dataset.credit}" if dataset.credit else dataset.name)
         self._credit.setVisible(recipe is None and bool(self._credit.text()))
+        self.inputs.setVisible(not {"features", "standardise"} <= hidden)
         self.gallery.setVisible("dataset" not in hidden)
         self.groups.setVisible(bool(groups_are) and "dataset" not in hidden)
         self._generating.setVisible(recipe is not None)

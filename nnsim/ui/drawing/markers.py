@@ -62,7 +62,9 @@ def _path(shape: int, radius: float) -> QPainterPath:
 
 
 def draw_marker(painter: QPainter, at: QPointF, marker: Marker, radius: float) -> None:
-    edge = QPen(colour(marker.edge), marker.edge_width * min(look.scale, radius / 3.6))
+    # Among many small points, wide pale rims would wipe out their neighbours.
+    thinning = min(1.0, radius / look.scale / 4) ** (3 if marker.edge == "panel" else 1)
+    edge = QPen(colour(marker.edge), marker.edge_width * look.scale * thinning)
     edge.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     painter.setPen(edge)
     painter.setBrush(colour(marker.fill) if marker.fill else Qt.BrushStyle.NoBrush)

@@ -7,7 +7,7 @@ from types import TracebackType
 from typing import Self
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QMarginsF, QPoint, QRect, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
@@ -48,12 +48,15 @@ class Figure:
     def __init__(self, name: str, frame: Frame) -> None:
         self._name, self._outbox = name, Outbox()
         self._view: View = Workspace(self._outbox) if name == "window" else build_view(name, self._outbox)
-        self._view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self._holder = QWidget()
+        self._holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self._view.setParent(self._holder)
         width, height = _WINDOW if name == "window" else ASSEMBLY[name].size
         if name == "network":
             sizes = frame.experiment.network.sizes
             width, height = max(width, 150 * len(sizes)), max(height, 90 + 40 * min(max(sizes), 16))
         self._view.resize(px(width), px(height))
+        self._holder.resize(self._view.size())
         self.widget: QWidget = self._view.figure()
         self.show(frame)
 
@@ -63,8 +66,8 @@ class Figure:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        self._view.hide()
-        self._view.deleteLater()
+        self._holder.hide()
+        self._holder.deleteLater()
 
     def show(self, frame: Frame) -> None:
         frame = _complete(frame, self._name)
@@ -72,7 +75,7 @@ class Figure:
             self._view.display(frame)
             if isinstance(self._view, Workspace):
                 self._view.bring_forward(tuple(frame.view.showing))
-            self._view.show()
+            self._holder.show()
             for _ in range(3):  # a layout settles through events, and there may be no event loop
                 QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
@@ -98,17 +101,24 @@ class Figure:
             drawing.setOutputDevice(buffer)
             drawing.setSize(size)
             drawing.setViewBox(QRect(QPoint(), size))
-            drawing.setResolution(96)
+            # Painted directly, a child widget's clipping would land in the wrong place.
+            recording = QPicture()
+            self._paint(recording)
+            drawing.setResolution(recording.logicalDpiX())
             drawing.setTitle("nnsim")
-            self._paint(drawing)
+            with QPainter(drawing) as painter:
+                painter.drawPicture(0, 0, recording)
         else:
             page = new_pdf(
                 buffer, QPageSize(QSizeF(size) * 0.75, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
             )
             page.setPageMargins(QMarginsF())
             self._paint(page)
+        content = bytes(buffer.data().data())
+        if ending == ".svg":  # the reader may not have these faces
+            content = content.replace(b'font-family="Inter"', b'font-family="Inter, Helvetica, Arial, sans-serif"')
         with replacing(path) as scratch:
-            scratch.write_bytes(buffer.data().data())
+            scratch.write_bytes(content)
 
     def _drawing(self) -> contextlib.ExitStack:
         stack = contextlib.ExitStack()
@@ -118,17 +128,12 @@ class Figure:
 
     def _paint(self, device: QPaintDevice) -> None:
         with self._drawing(), QPainter(device) as painter:
-            painter.fillRect(QRect(QPoint(), self.widget.size() + QSize(1, 1)), colour("panel"))
-            self.widget.render(
-                painter,
-                QPoint(),
-                renderFlags=QWidget.RenderFlag.DrawChildren
-                | (
-                    QWidget.RenderFlag.DrawWindowBackground
-                    if self._name == "window"
-                    else QWidget.RenderFlag.DrawChildren
-                ),
+            painter.fillRect(
+                QRect(QPoint(), self.widget.size() + QSize(1, 1)),
+                colour("window" if self._name == "window" else "panel"),
             )
+            # Through QWidget, because a pyqtgraph plot has another method of that name.
+            QWidget.render(self.widget, painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
 
 
 def new_pdf(buffer: QBuffer, size: QPageSize) -> QPdfWriter:

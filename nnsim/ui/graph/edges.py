@@ -104,7 +104,8 @@ def draw_numbers(
     size, gap = 11.5 if len(wanted) < 30 else 10, layout.spacing - layout.node
     for parameter in list(dict.fromkeys(wanted))[:130]:
         text = rounded(network.value(parameter), view.decimals)
-        for along in (0.5, 0.3, 0.7, 0.18, 0.82, 0.4, 0.6) if parameter.source is not None else (0,):
+        spots = layout.clear_spots(parameter) if view.all_numbers else [0.5, 0.3, 0.7]
+        for along in spots if parameter.source is not None else [0.0]:
             if parameter == skipped or (at := layout.anchor(parameter, along)) is None:
                 break
             plate = pill_rect(at, text, size)

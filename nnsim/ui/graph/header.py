@@ -55,13 +55,16 @@ class LayerControls(View):
         )
         self.compact.setText("")
         self.compact.setMinimumWidth(1)
-        self._sizing = QWidget()
+        self._caption, self._sizing = Readout(align=CENTRE), QWidget()
+        self._caption.hide()
         self._sizing.setLayout(row(self.fewer, self.count, self.more, gap=0))
         for widget in (self.fewer, self.count):
             self.control("neurons", widget)
         self.control("neurons", self.more, self._too_wide)
         self.control("activation", self.activation)
-        self.setLayout(column(row((self.title, 1), self._sizing, gap=0), self.activation, self.compact, None, gap=3))
+        self.setLayout(
+            column(row((self.title, 1), self._sizing, gap=0), self.activation, self.compact, self._caption, None, gap=3)
+        )
 
     def arrange(self, frame: Frame, spacing: float) -> None:
         network = frame.experiment.network
@@ -86,6 +89,15 @@ class LayerControls(View):
             px(52),
         )
 
+    def arrange_for_figure(self, frame: Frame, spacing: float) -> None:
+        """Words in place of the controls."""
+        network = frame.experiment.network
+        self.title.setText(layer_title(network, self.layer))
+        self._caption.setText(ACTIVATIONS[network.activations[self.layer]].title)
+        for widget in (self._sizing, self.activation, self.compact, self._caption):
+            widget.setVisible(widget is self._caption)
+        self.setFixedSize(min(px(122), int(spacing)), px(52))
+
     def _grow(self, change_by: int) -> None:
         self._resize(float(self.frame.experiment.network.sizes[self.layer + 1] + change_by))
 
@@ -107,6 +119,7 @@ class Header(View):
         super().__init__(outbox)
         self.layers: list[LayerControls] = []
         self.inserts: list[Button] = []
+        self.is_figure = False
         self._input = Readout("muted", 12, align=CENTRE)
         self._input.setParent(self)
         self._input.setText("Input")
@@ -128,11 +141,11 @@ class Header(View):
         for layer, (controls, insert) in enumerate(zip(self.layers, self.inserts, strict=True)):
             if layer < depth:
                 controls.display(frame)
-                controls.arrange(frame, layout.spacing)
+                (controls.arrange_for_figure if self.is_figure else controls.arrange)(frame, layout.spacing)
                 left = min(round(layout.columns[layer + 1].x - controls.width() / 2), self.width() - controls.width())
                 controls.move(left, 0)
                 insert.move(round((edge + left - insert.width()) / 2), px(27))
                 insert.setEnabled(not (frame.rules.refusal("layers") or too_deep(frame)))
                 has_room, edge = left - edge >= insert.width(), left + controls.width()
             controls.setVisible(layer < depth)
-            insert.setVisible(layer < depth and has_room and "layers" not in frame.rules.hidden)
+            insert.setVisible(layer < depth and has_room and not self.is_figure and "layers" not in frame.rules.hidden)

@@ -94,6 +94,15 @@ class GraphLayout:
         ends = self.ends(parameter)
         return None if ends is None else QPointF(*(ends[:2] + (ends[2:] - ends[:2]) * along))
 
+    def clear_spots(self, parameter: Parameter) -> list[float]:
+        """Places along an edge for its number, first those that lie farthest from the other edges."""
+        if (own := self.ends(parameter)) is None:
+            return []
+        ends, along = self.edges[parameter.layer].reshape(-1, 4), np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])
+        gaps = np.abs(np.outer(1 - along, ends[:, 1] - own[1]) + np.outer(along, ends[:, 3] - own[3]))
+        clearance = np.sort(gaps, axis=1)[:, min(1, len(ends) - 1)].clip(max=px(16))
+        return [float(spot) for spot in along[np.argsort(-clearance, kind="stable")]]
+
     def strip_at(self, at: QPointF) -> Column | None:
         return next((c for c in self.columns if c.strip and c.strip.adjusted(0, -4, 0, px(14)).contains(at)), None)
 

@@ -1,6 +1,7 @@
 """Drawing the neurons: a picture of each one's output over the plane, its bias and its labels."""
 
 import functools
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -78,7 +79,7 @@ def draw_neurons(
             has_image = faces is not None and bool(faces.images) and neuron != view.muted
             if faces and has_image:
                 side = faces.images[number].width()
-                painter.drawImage(box, faces.images[number], QRectF(0, step * side, side, side))
+                painter.drawImage(box, faces.images[number].copy(0, step * side, side, side))
             sick = any(neuron in found.neurons or column.layer in found.layers for found in marks)
             strong = neuron in (view.neuron, view.hover)
             painter.setPen(pen("text", 2.2) if strong else pen("warning", 2) if sick else outline)
@@ -155,6 +156,8 @@ def draw_labels(painter: QPainter, layout: GraphLayout, frame: Frame, faces: Por
     """The inputs' names, and each output's name with its value at the probe."""
     experiment, (first, *_, last) = frame.experiment, layout.columns
     dataset, titles = experiment.dataset, output_titles(experiment)
+    if not dataset.classes:  # t is the target, and what a neuron gives is y
+        titles = [re.sub("^t(?=[₀-₉]*$)", "y", title) for title in titles]
     for place, y in zip(first.places, first.heights.tolist(), strict=True):
         title = experiment.encoding.features[place].title(dataset.input_columns)
         room = QRectF(px(2), y - px(10), first.x - layout.node / 2 - px(9), px(20))

@@ -69,6 +69,8 @@ class NetworkView(View):
 
     def figure(self) -> QWidget:
         self._controls_box.hide()
+        self.header.is_figure = True
+        self.header.setFixedHeight(px(40))
         return self
 
     def redraw(self, old: Frame | None, new: Frame) -> None:

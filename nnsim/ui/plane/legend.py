@@ -122,6 +122,7 @@ class Legend(View):
         chip.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         chip.customContextMenuRequested.connect(partial(self._class_menu, chip, label))
         self._strip.addWidget(chip)
+        chip.show()
         return chip
 
     def _class_menu(self, chip: Toggle, label: int, at: QPoint) -> None:

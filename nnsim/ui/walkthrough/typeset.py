@@ -7,12 +7,12 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter, QTextDocument
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter, QPainterPath, QTextDocument
 from PySide6.QtSvg import QSvgRenderer
 
 from nnsim.analysis.walkthrough.equations import Atom, Equation, Passage, atoms
-from nnsim.ui.drawing.canvas import text_width
+from nnsim.ui.drawing.canvas import is_exporting, text_width
 from nnsim.ui.theme import colour, font, pen, px
 from nnsim.ui.widgets.text import draw_document
 
@@ -35,7 +35,9 @@ def _formula(latex: str, size: int, ink: str) -> bytes:
     import ziamath
 
     ziamath.config.svg2 = False  # Qt's renderer does not know <symbol>
-    return str(ziamath.Latex(latex, size=size, color=ink).svg()).encode()
+    drawing = str(ziamath.Latex(latex, size=size, color=ink).svg())
+    # In SVG and PDF, Qt gives a black outline to glyphs that have none.
+    return drawing.replace("<svg ", f'<svg stroke="{ink}" stroke-width="0.01" ', 1).encode()
 
 
 def text_block(
@@ -99,9 +101,15 @@ class _Setter:
     def block(self, extra: float = 2) -> Block:
         def paint(painter: QPainter) -> None:
             for at, text, face, ink in self._runs:
-                painter.setFont(face)
-                painter.setPen(colour(ink))
-                painter.drawText(at, text)
+                if is_exporting():  # as outlines: in any other face, the runs would overlap
+                    outline = QPainterPath()
+                    outline.setFillRule(Qt.FillRule.WindingFill)
+                    outline.addText(at, face, text)
+                    painter.fillPath(outline, colour(ink))
+                else:
+                    painter.setFont(face)
+                    painter.setPen(colour(ink))
+                    painter.drawText(at, text)
 
         return Block((self.line + 1) * self._pitch + px(extra), paint)
 

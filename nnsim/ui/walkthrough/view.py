@@ -107,11 +107,13 @@ class WalkthroughView(View):
             row(self.back, self.next, self._place, self.by_neuron, None, other, fewer, more, paper, self.apply, gap=3)
         )
         strip.setMinimumWidth(1)
+        self._is_figure = False
         self._area = scrolling(self.board)
         self.setLayout(column(strip, (self._area, 1), margins=(8, 6, 8, 4)))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def figure(self) -> QWidget:
+        self._is_figure = True
         return self.board
 
     def redraw(self, old: Frame | None, new: Frame) -> None:
@@ -141,7 +143,9 @@ class WalkthroughView(View):
             work_through(experiment, row), view.decimals + EXTRA_DECIMALS, 3 if new.running else 6, view.neuron
         )
         chain = [narrator.chain_rule(view.parameter)] if view.parameter else []
-        self.board.show_passages([*chain, narrator.passage(stages[place])])
+        # A figure of the first stage would say little, so it gets the whole way.
+        shown = stages_of(experiment, False) if self._is_figure and not place else stages[place : place + 1]
+        self.board.show_passages([*chain, *map(narrator.passage, shown)])
         self._place.setText(f"{place + 1}/{len(stages)}" if len(stages) > 99 else f"{place + 1} of {len(stages)}")
         self.note(f"Point {row + 1}" + ("" if chain else " · click a weight for its chain rule"))
         if differs(old, new, "walk", "parameter"):

@@ -39,6 +39,7 @@ class Prose(QTextBrowser):
             spacing.setBottomMargin(px(3 if block.textList() and block.next().textList() else 8) if is_plain else 0)
             QTextCursor(block).mergeBlockFormat(spacing)
             block = block.next()
+        self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
         """Qt would fall back on reading the file itself if it got nothing, so it gets an empty picture."""
