@@ -4,6 +4,8 @@
     python3 packaging/run.py test [PYTEST ARGUMENTS]  the tests, with no display
     python3 packaging/run.py lint                     ruff, mypy and import-linter
     python3 packaging/run.py benchmark [ARGUMENTS]    the benchmarks
+    python3 packaging/run.py bundle                   build the bundle that needs no Python, in dist/
+    python3 packaging/run.py smoke [ARCHIVE]          try the built bundle as a user would
 
 This file uses only the standard library, and only syntax that Python 3.6 reads, so that an old Python gets
 as far as being told that it is too old.
@@ -30,7 +32,8 @@ if sys.version_info < (3, 11):  # noqa: UP036
     )
 
 ROOT = Path(__file__).resolve().parent.parent
-DEVELOPER_COMMANDS = ("test", "lint", "benchmark")
+# The commands for developers, each with the extra of pyproject.toml that it needs.
+EXTRAS = {"test": "dev", "lint": "dev", "benchmark": "dev", "bundle": "bundle", "smoke": "bundle"}
 COMPILE = "from nnsim.engine import machine; machine.load()"
 
 # What Qt's wheels load but do not bring along: each library's package on Debian and on Arch.
@@ -187,26 +190,27 @@ def make_environment() -> None:
         sys.exit(f"Cannot make a virtual environment in {ROOT}. Is the folder read-only, or the disk full?")
 
 
-def install(dev: bool, project: str) -> None:
-    say("Installing nnsim's libraries" + (" and the tools for development." if dev else "."))
+def install(extras: Sequence[str], project: str) -> None:
+    say("Installing nnsim's libraries" + (" and the tools for development." if extras else "."))
     # If pip is cut off, half a library may be left, which it would later take for a whole one.
     note(root=str(ROOT), compiled=False, unsound=True)
     pip = ["-m", "pip", "install", "--disable-pip-version-check", "--prefer-binary", "--quiet"]
-    if not succeeds(program("python"), *pip, "--editable", ".[dev]" if dev else "."):
+    if not succeeds(program("python"), *pip, "--editable", f".[{','.join(extras)}]" if extras else "."):
         note(unsound=False)
         sys.exit("The installation failed, for the reason above. It needs the internet. Run this command to try again.")
-    note(project=project, dev=dev, unsound=False)
+    note(project=project, extras=list(extras), unsound=False)
 
 
-def set_up(dev: bool) -> None:
+def set_up(extra: str | None) -> None:
     """Do whatever has not been done yet, which is usually nothing."""
     state, project = read_state(), hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
     # An environment holds its own path in many files, so it does not survive a move.
     spoilt = state.get("unsound") or state.get("root", str(ROOT)) != str(ROOT) or not program("python").exists()
-    if spoilt or state.get("project") != project or (dev and not state.get("dev")):
+    extras = sorted({*state.get("extras", []), *([extra] if extra else [])})
+    if spoilt or state.get("project") != project or extras != state.get("extras", []):
         if spoilt or not is_usable():
             make_environment()
-        install(dev or bool(state.get("dev")), project)
+        install(extras, project)
         state = read_state()
     missing = provide_for_qt(state.get("missing", []))
     if missing != state.get("missing", []):
@@ -225,6 +229,8 @@ def develop(command: str, arguments: Sequence[str]) -> int:
         return subprocess.call([python, "-m", "pytest", *arguments], cwd=ROOT, env=offscreen)
     if command == "benchmark":
         return subprocess.call([python, "-m", "tests.benchmarks", *arguments], cwd=ROOT)
+    if command in ("bundle", "smoke"):
+        return subprocess.call([python, str(ROOT / "packaging" / f"{command}.py"), *arguments])
     checks = [
         [python, "-m", "ruff", "check", "."],
         [python, "-m", "ruff", "format", "--check", "."],
@@ -244,11 +250,11 @@ def launch(arguments: Sequence[str]) -> int:
 
 
 def main(arguments: Sequence[str]) -> int:
-    dev = bool(arguments) and arguments[0] in DEVELOPER_COMMANDS
+    extra = EXTRAS.get(arguments[0]) if arguments else None
     try:
         with alone():
-            set_up(dev)
-        status = develop(arguments[0], arguments[1:]) if dev else launch(arguments)
+            set_up(extra)
+        status = develop(arguments[0], arguments[1:]) if extra else launch(arguments)
     except KeyboardInterrupt:
         return 130
     except OSError as error:
