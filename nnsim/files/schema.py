@@ -109,6 +109,7 @@ class ViewSection(Section):
     neuron: Neuron | None = None
     parameter: Parameter | None = None
     all_numbers: bool | None = None
+    walk: Count | None = None
     walk_by_neuron: bool | None = None
     morph: Annotated[float, msgspec.Meta(ge=0, le=13)] | None = None
     second: Parameter | None = None
