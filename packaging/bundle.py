@@ -65,7 +65,9 @@ def add_desktop_files(folder: Path) -> None:
 
 def _for_anyone(member: tarfile.TarInfo) -> tarfile.TarInfo:
     """Without the builder's name and umask."""
-    return member.replace(uid=0, gid=0, uname="", gname="", mode=0o755 if member.mode & 0o100 else 0o644)
+    member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+    member.mode = 0o755 if member.mode & 0o100 else 0o644
+    return member
 
 
 def pack(folder: Path, archive: Path, limit: int = LARGEST_ARCHIVE) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from importlib import metadata
 from pathlib import Path
 
+from layout import PROJECT
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -49,16 +50,17 @@ def own_modules(source: Path) -> list[str]:
     return sorted(".".join(path.parts).removesuffix(".__init__") for path in paths if path.name != "__main__")
 
 
-def needed_distributions(root: str = "nnsim") -> list[metadata.Distribution]:
-    """What `root` requires at run time, directly or not."""
+def needed_distributions() -> list[metadata.Distribution]:
+    """What nnsim requires at run time, directly or not."""
     found: dict[str, metadata.Distribution] = {}
-    waiting = [root]
+    waiting: list[str] = list(PROJECT["dependencies"])
     while waiting:
-        if (name := canonicalize_name(waiting.pop())) not in found:
+        requirement = Requirement(waiting.pop())
+        name = canonicalize_name(requirement.name)
+        if name not in found and (not requirement.marker or requirement.marker.evaluate({"extra": ""})):
             found[name] = metadata.distribution(name)
-            requirements = map(Requirement, found[name].requires or [])
-            waiting += [each.name for each in requirements if not each.marker or each.marker.evaluate({"extra": ""})]
-    return [found[name] for name in sorted(found) if name != root]
+            waiting += found[name].requires or []
+    return [found[name] for name in sorted(found)]
 
 
 def excluded_modules() -> list[str]:

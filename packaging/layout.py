@@ -12,7 +12,8 @@ SOURCE = WORK / "source"
 DIST = ROOT / "dist"
 FOLDER = DIST / "nnsim"
 
-VERSION: str = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+VERSION: str = PROJECT["version"]
 SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
 ARCHIVE = DIST / f"nnsim-{VERSION}-{SYSTEM}-{platform.machine().lower()}.{'tar.gz' if SYSTEM == 'linux' else 'zip'}"
 ICON = WORK / {"windows": "nnsim.ico", "macos": "nnsim.icns"}.get(SYSTEM, "nnsim.png")

@@ -94,6 +94,14 @@ def test_the_tools_for_development_are_installed_once_and_kept_up_to_date(comput
     assert computer.start() == ["install .[dev]", "compile", "nnsim"]
 
 
+def test_the_tools_for_the_bundle_are_installed_when_first_needed_and_join_the_others(computer):
+    computer.start("test")
+    scripts = computer.run.ROOT / "packaging"
+    assert computer.start("bundle") == ["install .[bundle,dev]", "compile", str(scripts / "bundle.py")]
+    assert computer.start("smoke", "other.zip") == [f"{scripts / 'smoke.py'} other.zip"]
+    assert computer.start("test") == ["pytest"]
+
+
 def test_a_moved_checkout_gets_a_new_environment(computer, tmp_path):
     computer.start()
     computer.run.ROOT = computer.run.ROOT.rename(tmp_path / "moved")
