@@ -85,9 +85,12 @@ def _marked(layer: int, mask: object) -> list[Neuron]:
 
 def _dead(patient: _Patient) -> Finding | None:
     found = [_marked(layer, y.max(axis=1) <= 0) for layer, y in patient.hidden("relu")]
-    sizes = patient.experiment.network.sizes
-    # A few idle neurons are normal in a ReLU network that has plenty, or that fits its data.
-    if not any(len(dead) >= sizes[dead[0].layer + 1] * (0.25 if patient.struggles else 0.6) for dead in found if dead):
+    sizes, sums = patient.experiment.network.sizes, patient.signals.sums
+    # A few idle neurons are normal under ReLU. They count where they starve a layer, or lie far out of reach.
+    starved = any(
+        len(dead) >= sizes[dead[0].layer + 1] * (0.5 if patient.struggles else 0.75) for dead in found if dead
+    )
+    if not starved and not any(sums[layer][place].max() < -3 for dead in found for layer, place in dead):
         return None
     neurons = tuple(neuron for dead in found for neuron in dead)
 

@@ -72,7 +72,7 @@ def learning_rule(experiment: Experiment, held: Parameter | None = None) -> Rule
 
 
 class Run:
-    """An experiment in training. It belongs to one thread, except for `cancel`.
+    """An experiment in training. It belongs to one thread.
 
     `held` is a parameter that stays put for now. `sparseness` thins the history, to save time.
     """
@@ -107,9 +107,6 @@ class Run:
         left = self._start.dataset.train_count - int(self._clock[Clock.position])
         whole_passes = epoch - int(self._clock[Clock.epoch]) - 1
         return whole_passes * self._start.updates_per_epoch + -(-left // self._start.settings.batch_size)
-
-    def cancel(self) -> None:
-        self._machine.cancel()
 
     def advance(self, updates: int, until_mistake: bool = False) -> Stop | None:
         """Make that many updates, unless there is a reason to stop sooner."""

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QObject, QThread, Signal
 
 from nnsim.engine import machine
+from nnsim.engine.cancellation import Cancellation
 from nnsim.engine.names import Integers
 from nnsim.errors import Cancelled
 from nnsim.model.experiment import Experiment
@@ -55,7 +56,7 @@ class Trainer(QThread):
         self.speed = 0  # updates a second; 0 is flat out
         self._wake = threading.Condition()
         self._order: Order | None = None
-        self._run: Run | None = None
+        self._cancellation = Cancellation()
         self._quitting = False
         # Updates that are due at this speed. They carry over edits, so painting does not stall slow training.
         self._due, self._due_at = 0.0, 0.0
@@ -66,8 +67,8 @@ class Trainer(QThread):
             if self._order is None:
                 self._due, self._due_at = 1.0, time.perf_counter()
             self._order = order
-            if self._run:
-                self._run.cancel()
+            self._cancellation.cancel()
+            self._cancellation = Cancellation()
             self._wake.notify()
 
     def finish(self) -> None:
@@ -90,17 +91,18 @@ class Trainer(QThread):
                     self._wake.wait()
                 if self._quitting or (done := self._order) is None:
                     return
+                cancellation = self._cancellation
             try:
-                self._train(done)
+                with cancellation:
+                    self._train(done)
             except Cancelled:
                 pass
             except Exception as error:
                 self.failed.emit(error)
-            self._run = None
 
     def _train(self, order: Order) -> None:
         kind, target = order.errand
-        self._run = run = Run(order.experiment, order.held, stops=kind == "train")
+        run = Run(order.experiment, order.held, stops=kind == "train")
         end = 2**62 if kind == "train" else run.updates + run.updates_until(target) if kind == "epoch" else target
         while self._order is order:
             most = self._allowance(order) if kind == "train" else end - run.updates

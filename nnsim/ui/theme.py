@@ -45,7 +45,7 @@ DARK = Colours(
     text="#eceef5",
     muted="#a3aabf",
     faint="#6b7288",
-    accent="#7068f4",
+    accent="#6a61f0",
     accent_text="#b9b4ff",
     tint="#2c2b52",
     tint_edge="#45428a",
@@ -156,16 +156,14 @@ def icon(name: str, tone: str = "text") -> QIcon:
 def _icon(name: str, tone: str, colours: Colours) -> QIcon:
     import qtawesome
 
-    ink = getattr(colours, tone)
-    # As paths, so that an SVG figure does not need the icon font.
-    made: QIcon = qtawesome.icon(
-        f"mdi6.{name}",
-        color=ink,
-        color_off=ink,
-        color_on=colours.accent_text,
-        color_disabled=colours.faint,
-        draw="path",
-    )
+    # As bitmaps: qtawesome's own icons run Python at each repaint, and need its font to be seen in an SVG figure.
+    made, mode, state = QIcon(), QIcon.Mode, QIcon.State
+    for ink, when in (
+        (getattr(colours, tone), ()),
+        (colours.accent_text, (mode.Normal, state.On)),
+        (colours.faint, (mode.Disabled,)),
+    ):
+        made.addPixmap(qtawesome.icon(f"mdi6.{name}", color=ink).pixmap(72), *when)
     return made
 
 

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from nnsim import Dataset, Experiment, Network, NnsimError, evaluate, load, save, train
-from nnsim.errors import Cancelled
 from nnsim.model.choices import OPTIMIZERS
 from nnsim.model.edits.data import switch_features
 from nnsim.model.edits.points import clear_points, relabel
@@ -132,14 +131,6 @@ def test_a_start_whose_loss_overflows_is_left_as_it_is():
     run = Run(start)
     assert run.advance(10) is Stop.diverged
     assert run.snapshot() is start
-
-
-def test_a_cancelled_run_makes_no_more_updates():
-    run = Run(classifier())
-    run.cancel()
-    with pytest.raises(Cancelled):
-        run.advance(10**30)
-    assert run.updates == 0
 
 
 @pytest.mark.parametrize(

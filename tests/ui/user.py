@@ -23,7 +23,7 @@ def breathe():
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=20):
     """The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + seconds
     while not condition():
@@ -41,7 +41,7 @@ def _point(at):
 
 
 class User:
-    def __init__(self, experiment=None, size=(1366, 740), **view):
+    def __init__(self, experiment=None, size=(1366, 740), ready=True, **view):
         self.window = MainWindow(first_document() if experiment is None else Document(experiment, ViewState(**view)))
         self.session = self.window.session
         self.window.setWindowState(Qt.WindowState.WindowNoState)
@@ -49,7 +49,7 @@ class User:
         self.window.show()
         self.session.start()
         self.activate(self.window)
-        wait_until(lambda: self.frame.ready)
+        wait_until(lambda: self.frame.ready or not ready)
 
     @property
     def frame(self):

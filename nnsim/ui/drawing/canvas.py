@@ -1,6 +1,7 @@
 """From numbers to pixels, and the strokes that all pictures share."""
 
 import contextlib
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -33,6 +34,17 @@ def exporting() -> Iterator[None]:
 
 def is_exporting() -> bool:
     return _exporting
+
+
+@contextlib.contextmanager
+def contained() -> Iterator[None]:
+    """Report a fault in painting on the spot. Left to PySide, it would also stop the widgets that are painted next."""
+    try:
+        yield
+    except Exception as error:
+        if _exporting:
+            raise
+        sys.excepthook(type(error), error, error.__traceback__)
 
 
 @dataclass(frozen=True)
@@ -78,7 +90,7 @@ class Canvas(QWidget):
         raise NotImplementedError
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with contained(), QPainter(self) as painter:
             painter.fillRect(self.rect(), colour("panel"))
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             self.paint(painter)

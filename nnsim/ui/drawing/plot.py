@@ -13,7 +13,7 @@ from nnsim.analysis.field import widened
 from nnsim.analysis.view_state import Bounds
 from nnsim.model.limits import LARGEST_VALUE
 from nnsim.model.notation import brief
-from nnsim.ui.drawing.canvas import Mapping, draw_message, draw_text, text_width
+from nnsim.ui.drawing.canvas import Mapping, contained, draw_message, draw_text, text_width
 from nnsim.ui.drawing.chart import ticks
 from nnsim.ui.drawing.shades import Pixels
 from nnsim.ui.theme import colour, font, pen, px
@@ -40,6 +40,7 @@ class Plot(pg.PlotWidget):
         self.setAcceptDrops(False)
         self.setMinimumSize(px(120), px(100))
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)  # a cached background would be a bitmap in vector figures
         self.hideButtons()
         self.disableAutoRange()
         self.plotItem.layout.setContentsMargins(0, px(4), px(6), 0)
@@ -139,7 +140,7 @@ class Plot(pg.PlotWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        with QPainter(self.viewport()) as painter:
+        with contained(), QPainter(self.viewport()) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             room = self.mapping.rect
             if self._message:

@@ -58,7 +58,11 @@ class Figure:
         self._view.resize(px(width), px(height))
         self._holder.resize(self._view.size())
         self.widget: QWidget = self._view.figure()
-        self.show(frame)
+        try:
+            self.show(frame)
+        except BaseException:
+            self.__exit__(None, None, None)
+            raise
 
     def __enter__(self) -> Self:
         return self

@@ -61,7 +61,8 @@ class ParameterEditor(QFrame):
             self.field.selectAll()
         self.parameter = parameter
         self.field.setAccessibleName(parameter_title(network, parameter))
-        self.field.show_value(rounded(network.value(parameter), decimals), "−0." + "0" * decimals)
+        text = rounded(network.value(parameter), decimals)
+        self.field.show_value(text, "−0." + "0" * max(decimals, len(text) - 3))
         state = (network.is_locked(parameter), frame.rules.refusal("weights"))
         if state != self._state:
             locked, refusal = self._state = state

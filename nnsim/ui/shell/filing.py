@@ -146,7 +146,9 @@ class Filing(QObject):
             lesson = parse_lesson(work.lesson)
             self._begin(Course(self._session, lesson, work), min(work.step, len(lesson.steps) - 1), path)
         else:
-            view = document.view if path else replace(document.view, decimals=self._window.preferences.decimals)
+            view = document.view
+            if view.decimals == ViewState.decimals:
+                view = replace(view, decimals=self._window.preferences.decimals)
             self.course, self.path = None, path
             self._window.show_course()
             self._session.open(History(document.experiment), view, Rules(document.hidden, document.locked))

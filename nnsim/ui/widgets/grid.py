@@ -4,7 +4,7 @@ import io
 from typing import Any
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QItemSelectionRange, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QStyledItemDelegate, QTableView, QWidget
 
 from nnsim.files.spreadsheet import write_rows
@@ -70,7 +70,8 @@ class Grid(QTableView):
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             is_typing = event.text().strip() and event.text().isprintable()
             plain = not event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
-            if is_typing and plain and self.currentIndex().flags() & Qt.ItemFlag.ItemIsEditable:
+            is_editable = self.currentIndex().flags() & Qt.ItemFlag.ItemIsEditable
+            if (is_typing and plain and is_editable) or event.matches(QKeySequence.StandardKey.SelectAll):
                 event.accept()
                 return True
         return super().event(event)

@@ -12,6 +12,7 @@ from nnsim.ui.theme import icon, px
 from nnsim.ui.widgets.buttons import entry, pop_up
 from nnsim.ui.widgets.text import RIGHT, describe, restyle, tip
 
+_COMMAND = Qt.KeyboardModifier.ControlModifier
 _WINDOWS_OWN = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
@@ -89,7 +90,10 @@ class NumberField(QLineEdit):
             if event.key() == Qt.Key.Key_Escape and self.isModified():
                 event.accept()
                 return True
-            if event.key() == Qt.Key.Key_Space or (not self.isModified() and any(map(event.matches, _WINDOWS_OWN))):
+            # Keys that cannot begin a number belong to the window, until something has been typed.
+            is_foreign = event.text().isprintable() and event.text() not in "0123456789+-−.,"
+            is_foreign = (is_foreign and not event.modifiers() & _COMMAND) or any(map(event.matches, _WINDOWS_OWN))
+            if event.key() == Qt.Key.Key_Space or (is_foreign and not self.isModified()):
                 self.commit()
                 event.ignore()
                 return True

@@ -1,0 +1,70 @@
+import pytest
+
+import nnsim
+from nnsim.analysis.health import DIAGNOSES, examine
+from nnsim.model.edits import weights
+from nnsim.model.evaluation import assess
+from nnsim.model.network import Parameter
+from tests.setups import mazur, on
+
+
+def findings(experiment):
+    return {finding.key: finding for finding in examine(assess(experiment)).findings}
+
+
+def scaled(experiment, factor):
+    network = experiment.network
+    return experiment.changed(network=network.changed(parameters=network.parameters * factor))
+
+
+def few_noisy_points(**settings):
+    return on("moons", (32, 32), count=80, noise=0.5, test_fraction=0.6, **settings)
+
+
+# For each diagnosis: an experiment that has the trouble, and a similar one that has not.
+CASES = {
+    "dead": lambda: (
+        weights.set_parameters(on("circle", (4,), "relu"), {Parameter(0, j): -20 for j in range(3)}),
+        on("circle", (4,), "relu"),
+    ),
+    "saturated": lambda: (scaled(on("spiral", (6,)), 60), scaled(nnsim.train(on("blobs", (6,)), 50), 60)),
+    "copies": lambda: (
+        nnsim.train(on("circle", init="constant"), 5),
+        nnsim.train(on("circle", init="small_random"), 5),
+    ),
+    "vanishing": lambda: (on("spiral", (8,) * 6, "sigmoid", optimizer="sgd"), on("spiral", (8,) * 6, optimizer="sgd")),
+    "linear": lambda: (on("circle", (4, 4), "identity"), on("circle", ())),
+    "overfitting": lambda: (nnsim.train(few_noisy_points(), 600), nnsim.train(few_noisy_points(l2=0.03), 600)),
+    "diverged": lambda: (
+        nnsim.train(on("line", (), optimizer="sgd", learning_rate=3.0), 8),
+        nnsim.train(on("line", (), optimizer="sgd", learning_rate=0.1), 8),
+    ),
+}
+
+
+@pytest.mark.parametrize("key", DIAGNOSES)
+def test_a_trouble_is_found_and_marked_where_it_is_and_its_remedy_cures_it(key):
+    ill, _ = CASES[key]()
+    finding = findings(ill)[key]
+    assert finding.neurons or finding.layers
+    cured = finding.remedy.action(ill)
+    assert key not in findings(nnsim.train(cured, ill.epoch))
+
+
+@pytest.mark.parametrize("key", DIAGNOSES)
+def test_a_similar_run_without_the_trouble_raises_nothing_of_the_kind(key):
+    assert key not in findings(CASES[key]()[1])
+
+
+@pytest.mark.parametrize("activation", ["tanh", "relu"])
+@pytest.mark.parametrize("name", ["blobs", "circle", "moons", "spiral", "xor", "curve", "cones", "iris", "penguins"])
+def test_a_healthy_run_raises_nothing_at_any_stage(name, activation):
+    experiment = on(name, (8, 8), activation)
+    for epochs in (0, 3, 30, 200):
+        experiment = nnsim.train(experiment, epochs)
+        assert not findings(experiment), f"at epoch {experiment.epoch}"
+
+
+def test_the_gradient_size_is_the_root_mean_square_over_a_layers_weights():
+    published = [0.082167041, 0.082667628, -0.022602540, -0.022740242]
+    assert examine(assess(mazur())).vitals[1].gradient == pytest.approx((sum(g * g for g in published) / 4) ** 0.5)

@@ -1,0 +1,299 @@
+"""A state machine that drives the real window through every action, tool and view, in any order.
+
+NNSIM_ACTIONS sets about how many actions it takes, and NNSIM_SEED which ones.
+"""
+
+import os
+import sys
+import traceback
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QApplication,
+    QColorDialog,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+)
+
+import nnsim
+from nnsim.analysis.signals import signals_at
+from nnsim.files.experiment_file import read_document, write_document
+from nnsim.lessons.reading import built_in_lessons
+from nnsim.model.evaluation import evaluate
+from nnsim.ui.drawing.canvas import Canvas
+from nnsim.ui.drawing.plot import Plot
+from nnsim.ui.launch import smooth_running
+from nnsim.ui.plane.tools import TOOLS
+from nnsim.ui.shell.actions import ACTIONS
+from nnsim.ui.shell.workspace import ASSEMBLY
+from tests.setups import mazur, on, perceptron
+from tests.ui.user import LEFT, RIGHT, User, breathe, wait_until
+
+ACTION_COUNT, STEPS = int(os.environ.get("NNSIM_ACTIONS", 500)), 100
+ANY, SHARE = st.integers(0, 9999), st.floats(0, 1)
+PLACE = st.tuples(st.integers(1, 99), st.integers(1, 99))
+TEXTS = ["0", "1", "3", "0.5", "-2", "1/3", "0,01", "40", "1e9", "-1e300", "1e-320", "", "x", "<b>&"]
+PASTED = [
+    "a,b,c\n1,2,x\n3,1,y\n2,5,x\n4,4,y",
+    "1\t2\n3\t4",
+    "u;v\n1;2,5\n2;3,5\n4;1,5",
+    "?",
+    "playground.tensorflow.org/#networkShape=2&problem=regression",
+]
+KEYS = ["Up", "Down", "Left", "Right", "Return", "Tab", "Esc", "Delete", "2", "+"]
+
+
+def mixed():
+    """Several targets, and inputs of very different sizes."""
+    x = np.random.default_rng(0).normal(size=(30, 3)) * (1, 1e6, 1e-6)
+    return nnsim.Experiment(
+        nnsim.Network.create([3, 20, 2], "relu", "identity"), nnsim.Dataset(x, x[:, :2], "regression")
+    )
+
+
+def one_input_one_class():
+    return nnsim.Experiment(nnsim.Network.create([1, 1]), nnsim.Dataset([1, 2], ["a", "a"]))
+
+
+STARTS = [
+    lambda: None,
+    perceptron,
+    mazur,
+    mixed,
+    one_input_one_class,
+    lambda: on("iris", (30, 2)),
+    lambda: on("curve"),
+    lambda: on("empty"),
+]
+
+
+def at(widget, place):
+    return QPointF(widget.width() * place[0] / 100, widget.height() * place[1] / 100)
+
+
+def machine_for(open_window, folder, faults, tally):
+    class AnyOrder(RuleBasedStateMachine):
+        user: User
+
+        @initialize(start=st.sampled_from(STARTS))
+        def launch(self, start):
+            self.user = open_window(start())
+
+        def teardown(self):
+            if hasattr(self, "user"):
+                self.user.quit()
+                breathe()
+
+        def pick(self, kinds, number):
+            """One of the controls that a person could reach just now."""
+            top = QApplication.activePopupWidget() or QApplication.activeModalWidget() or self.user.window
+            found = [w for kind in kinds for w in top.findChildren(kind) if w.isVisible() and w.isEnabled()]
+            return found[number % len(found)] if found else None
+
+        def clear_the_way(self, number):
+            """Click on through the menus that opened, and answer the dialogs."""
+            for depth in range(1, 6):
+                if (menu := QApplication.activePopupWidget()) is None:
+                    break
+                entries = [a for a in menu.actions() if a.isEnabled() and a.isVisible() and not a.isSeparator()]
+                if not entries:
+                    break
+                action = entries[number // depth % len(entries)]
+                if action.text() == "&Quit":
+                    break
+                menu.setActiveAction(action)
+                if not action.menu():
+                    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+                breathe()
+            if not hasattr(QApplication.activePopupWidget(), "fields"):
+                while popup := QApplication.activePopupWidget():
+                    popup.close()
+            for _ in range(3):
+                if not isinstance(dialog := QApplication.activeModalWidget(), QDialog):
+                    return
+                if isinstance(dialog, QFileDialog) and dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
+                    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(folder / f"file {len(tally)}"))
+                    dialog.accept()
+                elif isinstance(dialog, QFileDialog | QColorDialog):
+                    dialog.reject()
+                elif button := self.pick([QAbstractButton], number):
+                    QTest.mouseClick(button, LEFT)
+                breathe()
+            while dialog := QApplication.activeModalWidget():
+                dialog.reject()
+                breathe()
+
+        def leave_popups(self):
+            while popup := QApplication.activePopupWidget():
+                popup.close()
+
+        @rule(
+            name=st.sampled_from([name for name, action in ACTIONS.items() if action.run and name != "quit"]), then=ANY
+        )
+        def use_an_action(self, name, then):
+            self.leave_popups()
+            self.user.window.menus.run(name)
+            self.clear_the_way(then)
+
+        @rule(top=ANY, then=ANY)
+        def use_a_menu(self, top, then):
+            self.leave_popups()
+            bar = self.user.window.menuBar()
+            if bar.isVisible():
+                QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(bar.actions()[top % len(bar.actions())]).center())
+                self.clear_the_way(then)
+
+        @rule(name=st.sampled_from(list(ASSEMBLY)))
+        def go_to_a_view(self, name):
+            self.user.window.menus.run(f"view_{name}")
+
+        @rule(number=ANY, then=ANY)
+        def press_a_button(self, number, then):
+            if button := self.pick([QAbstractButton], number):
+                QTest.mouseClick(button, LEFT)
+                self.clear_the_way(then)
+
+        @rule(number=ANY, share=SHARE)
+        def drag_a_slider(self, number, share):
+            if slider := self.pick([QAbstractSlider], number):
+                self.user.slide(slider, share)
+
+        @rule(number=ANY, text=st.sampled_from(TEXTS))
+        def type_in_a_field(self, number, text):
+            if field := self.pick([QLineEdit], number):
+                self.user.type(text, into=field)
+                self.clear_the_way(number)
+
+        @rule(tool=st.sampled_from(list(TOOLS)), number=ANY, start=PLACE, end=PLACE, undo_midway=st.booleans())
+        def drag_on_a_picture(self, tool, number, start, end, undo_midway):
+            self.user.window.menus.run(f"tool_{tool}")
+            if picture := self.pick([Plot, Plot, Canvas], number):
+                self.user.move(picture, at(picture, start))
+                self.user.press(picture, at(picture, start))
+                if undo_midway:
+                    self.user.window.menus.run("undo")
+                self.user.move(picture, at(picture, end), LEFT)
+                self.user.release(picture, at(picture, end))
+
+        @rule(number=ANY, place=PLACE, button=st.sampled_from([LEFT, LEFT, RIGHT]), notches=st.integers(-30, 30))
+        def click_and_turn_the_wheel(self, number, place, button, notches):
+            if widget := self.pick([Plot, Canvas, QAbstractItemView], number):
+                self.user.wheel(widget, at(widget, place), notches)
+                self.user.press(widget, at(widget, place), button)
+                self.user.release(widget, at(widget, place), button)
+                self.clear_the_way(number)
+
+        @rule(keys=st.lists(st.sampled_from(KEYS), min_size=1, max_size=4))
+        def press_keys(self, keys):
+            for key in keys:
+                self.user.keys(key)
+                self.clear_the_way(0)
+
+        @rule(text=st.sampled_from(PASTED), then=ANY)
+        def paste(self, text, then):
+            self.leave_popups()
+            QApplication.clipboard().setText(text)
+            self.user.window.menus.run("paste")
+            if dialog := QApplication.activeModalWidget():
+                wait_until(lambda: not hasattr(dialog, "problem") or not dialog._job.is_busy)
+                if "Open" in dialog.buttons and dialog.buttons["Open"].isEnabled():
+                    QTest.mouseClick(dialog.buttons["Open"], LEFT)
+                    wait_until(lambda: QApplication.activeModalWidget() is not dialog)
+            self.clear_the_way(then)
+
+        @rule(number=ANY)
+        def start_a_lesson(self, number):
+            if number % 4 == 0:
+                self.leave_popups()
+                lessons = built_in_lessons()
+                self.user.window.filing.open_lesson(lessons[number // 4 % len(lessons)].name)
+                self.clear_the_way(0)
+
+        @rule(milliseconds=st.integers(0, 40))
+        def train_or_pause(self, milliseconds):
+            self.user.window.menus.run("train")
+            QTest.qWait(milliseconds)
+
+        @rule()
+        def undo_and_redo_give_the_same_back(self):
+            session = self.user.session
+            session.pause()
+            if session.history.undo_title:
+                before = session.experiment
+                session.undo()
+                session.redo()
+                assert session.experiment is before
+
+        @rule()
+        def a_saved_file_reopens_equal(self):
+            document = self.user.window.filing.document()
+            write_document(document, folder / "state.nnsim")
+            again = read_document(folder / "state.nnsim")
+            assert (again.experiment, again.work) == (document.experiment, document.work)
+
+        @invariant()
+        def nothing_failed_and_the_views_agree_with_the_experiment(self):
+            tally.append(1)
+            breathe()
+            assert not faults, faults[0]
+            user, frame = self.user, self.user.frame
+            experiment = frame.experiment
+            views = {
+                pane.current: pane.views[pane.current] for pane in user.workspace.panes.values() if pane.isVisible()
+            }
+            assert all(view.frame is frame for view in views.values())
+            assert set(views) == frame.view.showing
+            if user.session.is_training:
+                return
+            assert user.workspace.top_bar.fields["batch_size"]._shown == str(experiment.settings.batch_size)
+            if frame.assessment:
+                assert repr(frame.assessment.metrics) == repr(evaluate(experiment))
+            if view := views.get("network"):
+                assert tuple(column.size for column in view.canvas.places.columns) == experiment.network.sizes
+            if view := views.get("boundary"):
+                assert len(view.plot.contents.pixels(view.plot.mapping)) == len(experiment.dataset)
+            if view := views.get("table"):
+                assert view.cells.rowCount() == len(experiment.dataset)
+            if view := views.get("matrices"):
+                assert np.array_equal(view.w.cells.values.T, experiment.network.weights[view.layer])
+            if (view := views.get("neuron")) and view.neuron.layer >= 0:
+                sums = signals_at(frame.pictured, frame.view.probe).sums
+                assert view._curve.reading.a == pytest.approx(sums[view.neuron.layer][view.neuron.place], nan_ok=True)
+
+    return AnyOrder
+
+
+@pytest.mark.qt_no_exception_capture
+def test_no_order_of_actions_breaks_the_window(qapp, tmp_path, monkeypatch, own_folders):
+    faults, tally = [], []
+    monkeypatch.setattr(sys, "excepthook", lambda *fault: faults.append("".join(traceback.format_exception(*fault))))
+    monkeypatch.chdir(tmp_path)
+
+    def open_window(experiment):
+        (own_folders / "settings" / "preferences.json").unlink(missing_ok=True)
+        return User(experiment)
+
+    # Training runs on its own clock, so a failure cannot be replayed step for step, and is not shrunk.
+    options = settings(
+        max_examples=-(-ACTION_COUNT // STEPS),
+        stateful_step_count=STEPS,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    machine = seed(int(os.environ.get("NNSIM_SEED", 1)))(machine_for(open_window, tmp_path, faults, tally))
+    with smooth_running():
+        run_state_machine_as_test(machine, settings=options)
+    print(f"{len(tally):,} actions")
+    assert len(tally) > ACTION_COUNT / 4

@@ -1,0 +1,180 @@
+"""Crashes, faults, and closing at a bad moment."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+import nnsim
+from nnsim.engine import machine
+from nnsim.engine.cancellation import Cancellation
+from nnsim.errors import Cancelled
+from nnsim.model.training import Run
+from nnsim.session import history
+from nnsim.session.recovery import abandoned_copies
+from nnsim.ui.shell.faults import Faults
+from nnsim.ui.window import MainWindow
+from tests.setups import on
+from tests.ui.user import wait_until
+
+KILLED = """
+import os, pathlib, sys, platformdirs
+platformdirs.user_state_path = lambda *_, **__: pathlib.Path(sys.argv[1])
+from nnsim.ui.application import application
+from tests.ui.user import User, wait_until
+application()
+user = User()
+user.place((2.5, -2.2))
+user.window.filing.recovery.update()
+wait_until(user.window.filing.recovery.path.exists)
+os._exit(9)
+"""
+
+
+def test_after_a_kill_the_next_launch_offers_the_work_back(open_window, own_folders, pytestconfig):
+    killed = subprocess.run(
+        [sys.executable, "-c", KILLED, own_folders / "state"], cwd=pytestconfig.rootpath, check=False
+    )
+    assert killed.returncode == 9
+    user = open_window()
+    assert "kept your unsaved work" in user.banner
+    user.click("Recover it")
+    assert user.experiment.dataset.inputs[-1] == pytest.approx([2.5, -2.2], abs=0.03)
+    assert user.window.isWindowModified()
+    assert user.window.filing.recovery.path.exists()
+    assert not abandoned_copies()
+
+
+def test_two_windows_keep_their_own_copies_and_saving_or_closing_removes_only_ones_own(open_window, tmp_path):
+    users = []
+    for x in (2.5, -2.5):
+        users.append(user := open_window())
+        assert not user.banner
+        user.place((x, -2.2))
+        user.window.filing.recovery.update()
+        user.settle()
+    copies = [user.window.filing.recovery.path for user in users]
+    assert [nnsim.load(copy) for copy in copies] == [user.experiment for user in users]
+    users[1].keys("Ctrl+S")
+    users[1].name_file(tmp_path / "a.nnsim")
+    assert [copy.exists() for copy in copies] == [True, False]
+    users[0].window.close()
+    users[0].answer("Discard")
+    assert not copies[0].exists()
+
+
+def explode(*_, **__):
+    raise ZeroDivisionError("on purpose")
+
+
+@pytest.mark.qt_no_exception_capture
+@pytest.mark.parametrize("where", ["slot", "paint", "redraw", "trainer", "background"])
+def test_an_unexpected_exception_is_logged_pauses_training_and_leaves_saving_possible(
+    user, monkeypatch, own_folders, tmp_path, where
+):
+    with Faults(user.session).installed():
+        user.keys("Space")
+        if where == "slot":
+            QTimer.singleShot(0, explode)
+        elif where == "background":
+            monkeypatch.setattr("nnsim.ui.loss_surface.surfaces", explode)
+            user.view("surface")
+        else:
+            targets = {
+                "paint": (user.graph, "paint"),
+                "redraw": (user.view("network"), "redraw"),
+                "trainer": (Run, "advance"),
+            }
+            monkeypatch.setattr(*targets[where], explode)
+        wait_until(lambda: "went wrong" in user.banner)
+        assert not user.session.is_training
+        user.click("Copy details")
+        assert "ZeroDivisionError: on purpose" in QApplication.clipboard().text()
+        assert "on purpose" in (own_folders / "state" / "nnsim.log").read_text("utf-8")
+        user.click("Save as…")
+        user.name_file(tmp_path / "rescued.nnsim")
+        assert nnsim.load(tmp_path / "rescued.nnsim") == user.session.experiment
+        monkeypatch.undo()
+
+
+@pytest.fixture
+def compiling(qapp, monkeypatch):
+    """The engine stays uncompiled until the event is set, and using it before then fails the test."""
+    done, real = threading.Event(), machine.Machine.__init__
+    monkeypatch.setattr(machine, "is_loaded", done.is_set)
+    monkeypatch.setattr(machine, "load", done.wait)
+    monkeypatch.setattr(machine.Machine, "__init__", lambda *a: real(*a) if done.is_set() else explode())
+    monkeypatch.setattr("nnsim.session.session._COMPILE_NOTICE_AFTER", 0)
+    yield done
+    done.set()
+
+
+def test_while_the_engine_compiles_the_window_works_says_so_and_remembers_space(compiling, open_window):
+    user = open_window(ready=False)
+    wait_until(lambda: "Preparing" in user.banner)
+    for name in ("matrices", "walkthrough", "health", "table", "hidden", "surface", "confusion", "compare", "boundary"):
+        user.view(name)
+        user.window.grab()
+    user.place((2.5, -2.2))
+    user.keys("Space")
+    compiling.set()
+    wait_until(lambda: user.experiment.epoch > 0)
+    assert not user.banner
+
+
+def test_closing_during_a_compile_hides_the_window_at_once_and_then_ends_cleanly(compiling, open_window):
+    user = open_window(ready=False)
+    user.keys("Space")
+    user.window.windowHandle().visibleChanged.connect(compiling.set)
+    user.window.close()
+    assert compiling.is_set()
+    assert not user.window.isVisible()
+
+
+def test_pausing_and_closing_do_not_wait_for_a_huge_batch(open_window):
+    user = open_window(on("checkers", (256,) * 12, count=200_000, batch_size=200_000))
+    user.keys("Space", "Space")
+    assert (user.frame.running, user.experiment.progress.updates) == (False, 0)
+    user.keys("Space")
+    user.window.close()
+    assert not user.window.isVisible()
+
+
+def test_cancelled_work_stops_at_its_next_call_to_the_engine():
+    cancellation = Cancellation()
+    with cancellation:
+        run = Run(on("moons"))
+        cancellation.cancel()
+        with pytest.raises(Cancelled):
+            run.advance(1)
+
+
+def test_undo_forgets_its_oldest_steps_rather_than_fill_the_memory(open_window, monkeypatch):
+    monkeypatch.setattr(history, "MOST_BYTES", 200_000)
+    user = open_window(on("moons", count=2000))
+    user.place(*[(x / 4 - 2.5, 1.9) for x in range(20)])
+    count = len(user.experiment.dataset)
+    user.keys(*["Ctrl+Z"] * 20)
+    assert count - 10 < len(user.experiment.dataset) < count - 1
+
+
+def test_show_returns_the_experiment_as_the_user_left_it(qapp):
+    def work_and_close():
+        (window,) = [w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow) and w.isVisible()]
+        window.menus.run("add_layer")
+        window.close()
+
+    QTimer.singleShot(0, work_and_close)
+    assert nnsim.show(on("moons", (3,))).network.sizes == (2, 3, 3, 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_without_a_display_the_command_says_so():
+    bare = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
+    result = subprocess.run([sys.executable, "-m", "nnsim"], env=bare, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "no display" in result.stderr
