@@ -56,8 +56,8 @@ class Screen:
         return result.stdout.decode(errors="replace").strip()
 
     def title(self) -> str:
-        """Of the window that has the keyboard."""
-        return self.xdotool("getactivewindow", "getwindowname")
+        """Of the window that has the keyboard. A window is active a moment sooner, and would miss a key."""
+        return self.xdotool("getwindowfocus", "-f", "getwindowname")
 
     def press(self, key: str) -> None:
         self.xdotool("key", key)

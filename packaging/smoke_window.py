@@ -9,9 +9,9 @@ from pathlib import Path
 
 from PIL import Image
 from screen import Screen, ending, wait_for
-from trial import PATIENCE, Trial, expect
+from trial import PATIENCE, Failure, Trial, expect
 
-_FRAMES = 30  # different pictures in a row that count as seeing it train
+_FRAMES = 30  # different pictures that count as seeing it train
 
 
 class Window:
@@ -66,7 +66,7 @@ def _opened(trial: Trial, screen: Screen, picture: Path, *arguments: str, cwd: P
     expect(status == 0, f"The window closed with status {status}.")
     expect(b"Traceback" not in output.read_bytes(), output.read_text("utf-8", errors="replace"))
     for log in trial.home.rglob("nnsim.log"):
-        expect(False, f"The window logged a fault:\n{log.read_text('utf-8')}")
+        raise Failure(f"The window logged a fault:\n{log.read_text('utf-8')}")
 
 
 def first_launch(trial: Trial, screen: Screen, pictures: Path) -> None:
@@ -91,12 +91,12 @@ def first_launch(trial: Trial, screen: Screen, pictures: Path) -> None:
 
 
 def later_launches(trial: Trial, screen: Screen, pictures: Path, lesson: dict[str, str]) -> None:
-    """From the bundle's own folder, where nothing can be written."""
+    """The saved file, from a working folder where nothing can be written, and then a lesson."""
     saved = trial.documents / "from the window.nnsim"
     with _opened(trial, screen, pictures / "second-launch.png", str(saved), cwd=trial.program.parent) as window:
         window.await_title(saved.stem)
         print(f"Second launch: window after {window.age()}, training after {window.train()}.")
-        screen.press("ctrl+7")  # the walkthrough, which sets formulas
+        screen.press("ctrl+7")  # the walkthrough, which loads a font of its own
         screen.press("ctrl+s")
         wait_for("the file was saved again", lambda: "*" not in screen.title(), window.process)
 
