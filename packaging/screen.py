@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PIL import Image, ImageGrab
 from trial import PATIENCE, Failure, expect
@@ -48,11 +48,10 @@ def ending(process: subprocess.Popen[bytes]) -> Iterator[subprocess.Popen[bytes]
 
 class Screen:
     def __init__(self, display: str) -> None:
-        self.display = display
+        self.display, self.environment = display, os.environ | {"DISPLAY": display}
 
     def xdotool(self, *arguments: str) -> str:
-        environment = os.environ | {"DISPLAY": self.display}
-        result = subprocess.run(["xdotool", *arguments], env=environment, capture_output=True, timeout=PATIENCE)
+        result = subprocess.run(["xdotool", *arguments], env=self.environment, capture_output=True, timeout=PATIENCE)
         return result.stdout.decode(errors="replace").strip()
 
     def title(self) -> str:
@@ -68,15 +67,15 @@ class Screen:
 
 @contextlib.contextmanager
 def virtual_screen() -> Iterator[Screen]:
-    quiet: dict[str, Any] = {"stderr": subprocess.DEVNULL}
+    quiet = subprocess.DEVNULL
     # With -displayfd, Xvfb takes a free display, and prints its number once it is ready.
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp", "-noreset"]
-    with ending(subprocess.Popen(command, stdout=subprocess.PIPE, **quiet)) as server:
+    with ending(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=quiet)) as server:
         number = server.stdout.readline().decode().strip() if server.stdout else ""
         expect(number, "Xvfb did not start.")
         screen = Screen(f":{number}")
         # Without a window manager, no window gets the keyboard.
-        options = {"env": os.environ | {"DISPLAY": screen.display}, "stdout": subprocess.DEVNULL} | quiet
-        with ending(subprocess.Popen(["openbox", "--sm-disable"], **options)) as manager:
+        manager = subprocess.Popen(["openbox", "--sm-disable"], env=screen.environment, stdout=quiet, stderr=quiet)
+        with ending(manager):
             wait_for("openbox was ready", lambda: screen.xdotool("get_num_desktops"), manager)
             yield screen
