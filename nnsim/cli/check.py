@@ -23,5 +23,8 @@ def command(lesson: str, files: tuple[str, ...]) -> None:
     own, found = read_lesson(lesson), handed_in(files)
     if not found:
         raise NnsimError("There are no .nnsim files in that folder.")
+    for number, step in enumerate(own.steps):
+        if step.goal:
+            own.experiment(number)  # a set-up that diverges is the lesson's fault, not each student's
     write_rows(sys.stdout, [header(own)])
     write_rows(sys.stdout, (checked_row(own, file) for file in found))

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnsim.analysis.controls import CONTROLS
 from nnsim.errors import NnsimError
+from nnsim.lessons.fairness import objection
 from nnsim.lessons.lesson import Lesson
 from nnsim.lessons.schema import Goal
-from nnsim.model.edits.settings import SETTINGS
 from nnsim.model.evaluation import Metrics, evaluate
 from nnsim.model.experiment import Experiment
 from nnsim.model.notation import brief, counted, percent
@@ -41,16 +40,6 @@ MEASURES = {
     "layers": Measure("Hidden layers", _at_most("hidden layer"), lambda e, _: e.network.depth - 1),
     "inputs": Measure("Inputs", _at_most("input"), lambda e, _: e.network.sizes[0]),
     "epochs": Measure("Epochs", _at_most("epoch"), lambda e, _: np.ceil(e.exact_epoch)),
-}
-
-# What each lock keeps as the lesson set it. The locks on data need no entry: the lesson's own data is used.
-_KEPT: dict[str, Callable[[Experiment], object]] = {
-    "layers": lambda e: e.network.depth,
-    "neurons": lambda e: e.network.sizes[1:-1],
-    "activation": lambda e: (set(e.network.activations[:-1]), e.network.activations[-1]),
-    "features": lambda e: e.encoding.features,
-    "standardise": lambda e: e.encoding.input_scale is None,
-    "init": lambda e: e.settings.init,
 }
 
 
@@ -92,54 +81,12 @@ def _on_lessons_data(own: Experiment, students: Experiment) -> Experiment | None
         return None
     fitting = fitting_losses(students.network.activations[-1], bool(own.dataset.classes))
     settings = replace(own.settings, loss=own.settings.loss if own.settings.loss in fitting else None)
+    # Only whether an epoch is under way matters, and the student's place in it may lie beyond the lesson's rows.
+    progress = students.progress.changed(position=int(students.progress.position > 0 and own.dataset.train_count > 1))
     try:
-        return Experiment(students.network, own.dataset, settings, students.encoding).changed(
-            progress=students.progress.changed(position=min(students.progress.position, 1, own.dataset.train_count - 1))
-        )
+        return Experiment(students.network, own.dataset, settings, students.encoding).changed(progress=progress)
     except NnsimError:
         return None
-
-
-def _objection(
-    locked: frozenset[str], demands: dict[str, float], own: Experiment, students: Experiment, judged: Experiment
-) -> str:
-    network, given = students.network, own.network
-    broken = [name for name, kept in _KEPT.items() if name in locked and kept(students) != kept(own)]
-    if "layers" not in locked and network.depth != given.depth:  # a new layer brings its own neurons
-        broken = [name for name in broken if name != "neurons"]
-    if (
-        "activation" in broken
-        and 1 in (network.depth, given.depth)
-        and network.activations[-1] == given.activations[-1]
-    ):
-        broken.remove("activation")
-    # The loss follows the output's activation.
-    free = {"stop"} | (
-        {"loss_function", "optimizer", "batch_size"} if network.activations[-1] != given.activations[-1] else set()
-    )
-    broken += [
-        control
-        for name, (control, _) in SETTINGS.items()
-        if control in locked - free and getattr(students.settings, name) != getattr(own.settings, name)
-    ]
-    if {"train", "step"} <= locked and students.progress.updates > own.progress.updates:
-        broken.append("train")
-    if broken:
-        return f"{CONTROLS[broken[0]]}: locked in this step, but not as the lesson set it."
-    if network.sizes == given.sizes and (network.parameters != given.parameters)[given.locks].any():
-        return "A weight that the lesson locked has been changed."
-    if any("loss" in name for name in demands) and (judged.loss, judged.encoding.target_scale) != (
-        own.loss,
-        own.encoding.target_scale,
-    ):
-        return "The loss is not measured the way the lesson measures it."
-    same = all(
-        np.array_equal(getattr(own.dataset, part), getattr(students.dataset, part))
-        for part in ("inputs", "targets", "test")
-    )
-    if any("test" in name for name in demands) and not same:
-        return "The points or their split were changed, so the test points may have been learnt from."
-    return ""
 
 
 def judge(lesson: Lesson, step: int, students: Experiment) -> Verdict:
@@ -156,6 +103,4 @@ def judge(lesson: Lesson, step: int, students: Experiment) -> Verdict:
         criteria.append(
             Criterion(measure.demand(wanted), now, value >= wanted if measure.is_least else value <= wanted)
         )
-    # A step that goes on from an earlier one cannot object to what was allowed there.
-    locked = frozenset.intersection(*(lesson.rules(number).locked for number in range(lesson.origin(step), step + 1)))
-    return Verdict(criteria, _objection(locked, demands, own, students, judged))
+    return Verdict(criteria, objection(lesson, step, demands, students))

@@ -1,6 +1,7 @@
 """A lesson that has been read, and the experiments and rules of its steps."""
 
-from collections.abc import Iterable, Mapping
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from nnsim.analysis.controls import GROUPS
@@ -12,10 +13,19 @@ from nnsim.files.restoring import restored_experiment, restored_view
 from nnsim.files.schema import ExperimentSection
 from nnsim.lessons.schema import Script, Setup, Step, Variation
 from nnsim.model.experiment import Experiment
-from nnsim.model.training import train
+from nnsim.model.training import obstacle, train
 
 # Training that a step asks for runs while the student waits, so it may take about this long at most.
 _MOST_NANOSECONDS = 2_000_000_000
+
+
+@contextlib.contextmanager
+def fault_at(step: int, name: str) -> Iterator[None]:
+    """Adds the step and the field to the message of a fault."""
+    try:
+        yield
+    except NnsimError as error:
+        raise NnsimError(f"Step {step + 1}, `{name}`: {error}") from None
 
 
 def expanded(names: Iterable[str]) -> frozenset[str]:
@@ -37,6 +47,8 @@ def untrained(setup: Setup) -> Experiment:
         raise NnsimError("It needs `data`.")
     parts = {name: part for name in ("encoding", "network", "settings") if (part := getattr(setup, name)) is not None}
     experiment = restored_experiment(ExperimentSection(data=setup.data, **parts))
+    if setup.train and (problem := obstacle(experiment)):
+        raise NnsimError(f"`train` cannot be done. {problem.value}")
     each_epoch = 3 * len(experiment.dataset) * effort(experiment.network) + 300 * experiment.updates_per_epoch
     if setup.train * each_epoch > _MOST_NANOSECONDS:
         raise NnsimError(
@@ -74,14 +86,16 @@ class Lesson:
         origin = self.origin(step)
         if origin not in self._experiments:
             setup = self.setup(origin)
-            self._experiments[origin] = train(untrained(setup), setup.train)
+            with fault_at(origin, "experiment"):
+                self._experiments[origin] = train(untrained(setup), setup.train)
         return self._experiments[origin]
 
     def solution(self, step: int) -> Experiment | None:
         if (solution := self.steps[step].solution) is None:
             return None
         setup = varied(self.setup(step), solution)
-        return train(untrained(setup), setup.train)
+        with fault_at(step, "solution"):
+            return train(untrained(setup), setup.train)
 
     def rules(self, step: int) -> Rules:
         one = self.steps[step]

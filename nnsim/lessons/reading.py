@@ -1,11 +1,11 @@
 """Reading a lesson. Each fault is told with its step and its field."""
 
 import contextlib
+import io
 import re
 import tomllib
-from collections.abc import Iterator
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -17,13 +17,16 @@ from nnsim.analysis.view_state import ViewState
 from nnsim.errors import NnsimError
 from nnsim.files.atomic import PathLike
 from nnsim.lessons.goals import criteria_of
-from nnsim.lessons.lesson import Lesson, untrained, varied
+from nnsim.lessons.lesson import Lesson, fault_at, untrained, varied
 from nnsim.lessons.schema import VERSION, Script
 from nnsim.model.limits import Limit
 from nnsim.model.value import one_of
 
 LESSON_BYTES, _PICTURE_BYTES = Limit(5_000_000, "bytes in a lesson"), Limit(10_000_000, "bytes in a picture")
 _GENERATED_ROWS = Limit(2_000_000, "generated points in all the steps of a lesson together")
+_WEIGHTS = Limit(10_000_000, "weights in all the steps of a lesson together")
+# tomllib's time and memory grow with the square of a key's length in parts.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){40}""")
 _PARTS = (*VIEWS, *CONTROLS, *GROUPS)
 SILENCEABLE = tuple(dict.fromkeys((*notices.KEYS, *health.DIAGNOSES)))
 _NAMES = {
@@ -56,22 +59,23 @@ def built_in_lessons() -> list[Listing]:
     return [Listing(name, s["title"], s.get("summary", ""), len(s["step"])) for name, s in scripts.items()]
 
 
-@contextlib.contextmanager
-def _at(step: int, name: str) -> Iterator[None]:
-    try:
-        yield
-    except NnsimError as error:
-        raise NnsimError(f"Step {step + 1}, `{name}`: {error}") from None
+def _syntax_fault(text: str, error: ValueError) -> str:
+    found = re.search(r"line (\d+)", str(error))
+    rows = [row.strip() for row in text.split("\n")[: int(found[1]) if found else None]]
+    step = sum(row.partition("#")[0].replace(" ", "") == "[[step]]" for row in rows)
+    key = re.match(r"([\w.]{1,40}) *=", rows[-1]) if found else None
+    lead = ", ".join([f"Step {step}"] * bool(step) + ([f"`{key[1]}`"] if key else []))
+    return f"{f'{lead}: it' if lead else 'It'} is not valid TOML. {error}."
 
 
 def parse_script(text: str) -> Script:
     LESSON_BYTES.check(len(text))
+    if _DEEP_KEY.search(text):
+        raise NnsimError("Its tables are nested too deeply.")
     try:
         raw = tomllib.loads(text)
     except ValueError as error:
-        line = int(found[1]) if (found := re.search(r"line (\d+)", str(error))) else len(text)
-        step = sum(row.strip() == "[[step]]" for row in text.splitlines()[:line])
-        raise NnsimError(f"{f'Step {step}: it' if step else 'It'} is not valid TOML. {error}.") from None
+        raise NnsimError(_syntax_fault(text, error)) from None
     except RecursionError:
         raise NnsimError("Its lists are nested too deeply.") from None
     if isinstance(version := raw.get("version"), int) and version > VERSION:
@@ -89,7 +93,20 @@ def parse_script(text: str) -> Script:
         raise NnsimError(f"{lead}{': ' * bool(lead)}{fault}.") from None
 
 
+def _check_svg(content: bytes) -> None:
+    """Qt's renderer would follow an image or a style sheet to any file on the computer."""
+    parts = [part for _, part in ElementTree.iterparse(io.BytesIO(content), ("start", "pi"))]
+    names = [(part.tag if isinstance(part.tag, str) else part.text or "").lower() for part in parts]
+    if any(name.endswith("image") or name.startswith("xml-stylesheet") for name in names):
+        raise NnsimError("An SVG picture must not include other images or style sheets.")
+    if not any(name.rpartition("}")[2] == "svg" for name in names):
+        raise ValueError
+
+
 def _picture(name: str, folder: Path) -> bytes:
+    # The name is also where the picture goes when the lesson is saved elsewhere.
+    if PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts:
+        raise NnsimError(f"“{name}” must be a plain name of a file in the lesson's own folder.")
     try:
         file = (folder / name).resolve()
         if not file.is_relative_to(folder.resolve()) or not file.is_file():
@@ -98,9 +115,7 @@ def _picture(name: str, folder: Path) -> bytes:
         content = file.read_bytes()
         if content.startswith((b"\x89PNG", b"\xff\xd8")):
             return content
-        # Qt's renderer would follow these elements to any file on the computer.
-        if any(str(element.tag).lower().endswith("image") for element in ElementTree.fromstring(content).iter()):
-            raise NnsimError("An SVG picture must not include other images.")
+        _check_svg(content)
     except (OSError, ValueError, RuntimeError, LookupError, ElementTree.ParseError):
         raise NnsimError(f"“{name}” cannot be read as a PNG, JPEG or SVG picture.") from None
     return content
@@ -109,27 +124,29 @@ def _picture(name: str, folder: Path) -> bytes:
 def parse_lesson(text: str, folder: Path | None = None) -> Lesson:
     """Without a folder, as for the copy inside a student's file, only the built-in pictures are found."""
     script, pictures = parse_script(text), dict[str, bytes]()
-    lesson, rows = Lesson(script, text, pictures), 0
+    lesson, rows, weights = Lesson(script, text, pictures), 0, 0
     for number, step in enumerate(script.step):
         for name, known in _NAMES.items():
-            with _at(number, name):
+            with fault_at(number, name):
                 for entry in getattr(step, name):
                     one_of(entry, known, "such thing")
-        with _at(number, "picture"), contextlib.suppress(*[NnsimError] * (folder is None)):
+        with fault_at(number, "picture"), contextlib.suppress(*[NnsimError] * (folder is None)):
             if step.picture and step.picture not in pictures:
                 pictures[step.picture] = _picture(step.picture, folder or built_in_folder())
-        with _at(number, "view"):
+        with fault_at(number, "view"):
             lesson.view(number, ViewState())
         if step.experiment or not number:
-            with _at(number, "experiment"):
+            with fault_at(number, "experiment"):
                 experiment = untrained(lesson.setup(number))
-        with _at(number, "goal"):
+        with fault_at(number, "goal"):
             if step.goal:
                 criteria_of(step.goal, experiment)
-        with _at(number, "solution"):
+        with fault_at(number, "solution"):
             if step.solution:
-                untrained(varied(lesson.setup(number), step.solution))
-        _GENERATED_ROWS.check(rows := rows + len(experiment.dataset))
+                weights += untrained(varied(lesson.setup(number), step.solution)).network.parameters.size
+        with fault_at(number, "experiment"):
+            _GENERATED_ROWS.check(rows := rows + len(experiment.dataset))
+            _WEIGHTS.check(weights := weights + experiment.network.parameters.size)
     return lesson
 
 

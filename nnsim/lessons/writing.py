@@ -47,7 +47,9 @@ def captured(experiment: Experiment) -> Setup:
     listed = experiment.dataset.subset(experiment.dataset.ids[:0]) if short else experiment.dataset
     _NUMBERS.check(listed.inputs.size + experiment.network.parameters.size)
     section = experiment_section(experiment.changed(dataset=listed, progress=UNTRAINED), inline)
-    data = short or replace(section.data, ids=None)
+    # A captured selection names points by their ids, which need no listing while they just count the rows.
+    counts_rows = listed.ids.tolist() == list(range(len(listed)))
+    data = short or (replace(section.data, ids=None) if counts_rows else section.data)
     return Setup(data=data, encoding=section.encoding, network=section.network, settings=section.settings)
 
 
@@ -75,7 +77,7 @@ def as_toml(script: Script) -> str:
         if value and all(isinstance(part, dict) and "title" in part for part in value):
             return [readable(part) for part in value]
         rows = tomlkit.array()
-        rows.extend(value)
+        rows.extend(part for part in value if part is not None)  # TOML has no None, so a bias is [layer, place]
         return rows.multiline(len(value) > 1 and isinstance(value[0], list) and len(str(value)) > 80)
 
     return tomlkit.dumps(readable(msgspec.to_builtins(replace(script, version=VERSION))))
