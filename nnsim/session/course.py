@@ -28,6 +28,8 @@ class Course(QObject):
         self._histories = {step: History(experiment) for step, experiment in known.items()}
         self._firsts: dict[int, Experiment] = dict(known)
         self._views: dict[int, ViewState] = {}
+        # A file keeps no undo history, so work on a step shows only in how it differs from the step before.
+        self._worked_on = {step for step, experiment in known.items() if experiment != known.get(step - 1)}
 
     @property
     def rules(self) -> Rules:
@@ -40,7 +42,8 @@ class Course(QObject):
         self._views[self.step] = self._session.view
         history = self._histories.get(step)
         # A step that goes on from the one before follows it for as long as the student has done nothing there.
-        if history is None or (not self.lesson.steps[step].experiment and history.is_blank and step in self._views):
+        follows = not self.lesson.steps[step].experiment and step not in self._worked_on
+        if history is None or (follows and history.is_blank):
             self._firsts[step] = self._start_of(step)
             history = self._histories[step] = History(self._firsts[step])
         if step not in self._views:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from nnsim.analysis.field import effort
@@ -21,6 +20,11 @@ from nnsim.ui.widgets.text import CENTRE, Readout, describe, label
 
 _QUICK_NANOSECONDS = 1_500_000
 _MOST_CRITERIA = 8
+
+
+def _unbroken(markdown: str) -> str:
+    """So that a line never ends in the middle of "b = 0"."""
+    return markdown.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
 
 
 class _Tick(QWidget):
@@ -49,6 +53,7 @@ class LessonPanel(View):
     def __init__(self, outbox: Outbox, course: Course) -> None:
         super().__init__(outbox)
         self.verdict: Verdict | None = None
+        self._judged = -1  # the step that the verdict belongs to
         self._course, self._job = course, Job(self, self._show_verdict)
         self.title, self.text, self.extra = (
             label(size=15.5, bold=True, wrap=True),
@@ -117,6 +122,7 @@ class LessonPanel(View):
             )
         )
         self._area = scrolling(page)
+        self._area.verticalScrollBar().rangeChanged.connect(self._keep_extra_in_view)
         self.setLayout(
             column(
                 (self._area, 1),
@@ -130,9 +136,10 @@ class LessonPanel(View):
         self._turn()
 
     def redraw(self, old: Frame | None, new: Frame) -> None:
-        lesson, step, experiment = self._course.lesson, self._course.step, new.experiment
+        # The latest is what gets handed in, even while the timeline is dragged back.
+        lesson, step, experiment = self._course.lesson, self._course.step, new.latest
         self.note(lesson.script.title)
-        is_same = old is not None and old.experiment is experiment and old.ready and old.rules is new.rules
+        is_same = old is not None and old.latest is experiment and old.ready and old.rules is new.rules
         if lesson.steps[step].goal and new.ready and not is_same:
             quick = len(lesson.experiment(step).dataset) * effort(experiment.network) < _QUICK_NANOSECONDS
             self._job.start(lambda: [judge(lesson, step, experiment)], quick, is_steady(old, new))
@@ -140,12 +147,14 @@ class LessonPanel(View):
     def _turn(self) -> None:
         course = self._course
         step, count = course.lesson.steps[course.step], len(course.lesson.steps)
+        if self.answer.hasFocus():  # or Space and the other keys that the next step names would be typed into it
+            self.setFocus()
         self.title.setText(step.title)
-        self.text.show_markdown(step.text)
+        self.text.show_markdown(_unbroken(step.text))
         self._asking.setVisible(step.question is not None)
         if step.question:
             self._kind.setText("Predict first" if step.question.kind == "predict" else "Explain")
-            self.question.show_markdown(step.question.text)
+            self.question.show_markdown(_unbroken(step.question.text))
             self.reveal.setVisible(bool(step.question.answer))
             self.answer.setPlainText(course.answers.get(course.step, ""))
         self._goal.setVisible(step.goal is not None)
@@ -160,11 +169,13 @@ class LessonPanel(View):
         self._area.verticalScrollBar().setValue(0)
         if not step.goal:
             self._job.cancel()
+        if self._judged != course.step:
+            self._show_verdict(Verdict([], ""))
             self.verdict = None
 
     def _show_verdict(self, verdict: Verdict) -> None:
-        self.verdict = verdict
-        self.goal_title.setText("Goal reached ✓" if verdict.is_met else "Goal")
+        self.verdict, self._judged = verdict, self._course.step
+        self.goal_title.setText("Goal reached ✓" if verdict.criteria and verdict.is_met else "Goal")
         for place, tick in enumerate(self.ticks):
             if place < len(verdict.criteria):
                 tick.show_criterion(*verdict.criteria[place])
@@ -178,10 +189,14 @@ class LessonPanel(View):
         self._course.write(answer=text)
 
     def _tell(self, markdown: str) -> None:
-        self.extra.show_markdown(markdown)
+        self.extra.show_markdown(_unbroken(markdown))
         self._extra_box.setVisible(bool(markdown))
-        bar = self._area.verticalScrollBar()
-        bar.rangeChanged.connect(lambda _low, high: bar.setValue(high), Qt.ConnectionType.SingleShotConnection)
+        self._keep_extra_in_view()
+
+    def _keep_extra_in_view(self) -> None:
+        if self._extra_box.isVisible():
+            bar = self._area.verticalScrollBar()
+            bar.setValue(bar.maximum())
 
     def _reveal(self) -> None:
         question = self._course.lesson.steps[self._course.step].question
