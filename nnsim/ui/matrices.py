@@ -22,6 +22,7 @@ from nnsim.model.network import Neuron, Parameter
 from nnsim.model.notation import rounded, typed_number
 from nnsim.ui.drawing.canvas import text_width
 from nnsim.ui.drawing.shades import shade_signed
+from nnsim.ui.guard import Guarded
 from nnsim.ui.theme import colour, figures_font, px
 from nnsim.ui.view import Outbox, View, differs
 from nnsim.ui.widgets.boxes import boxed, column, row
@@ -30,7 +31,7 @@ from nnsim.ui.widgets.grid import NO_INDEX, VALUE, Grid, Index, Role, TypedOnly
 from nnsim.ui.widgets.text import CENTRE, Readout, label
 
 
-class Cells(QAbstractTableModel):
+class Cells(Guarded, QAbstractTableModel):
     def __init__(self, typed: Callable[[int, int, str], None] | None) -> None:
         super().__init__()
         self.values: Floats = np.zeros((0, 0))

@@ -15,6 +15,7 @@ from nnsim.model.edits.change import change
 from nnsim.model.notation import brief, counted, rounded, typed_number
 from nnsim.ui.drawing.canvas import text_width
 from nnsim.ui.drawing.markers import class_marker, marker_icon
+from nnsim.ui.guard import Guarded
 from nnsim.ui.plane.menus import fill_selection_menu
 from nnsim.ui.theme import colour, px
 from nnsim.ui.view import Outbox, View, differs
@@ -26,7 +27,7 @@ from nnsim.ui.widgets.text import LEFT, RIGHT, tip
 _SET = Column("set", ("training", "test"))
 
 
-class PointCells(QAbstractTableModel):
+class PointCells(Guarded, QAbstractTableModel):
     """The inputs, the targets and the set, which can be edited, and then the predictions."""
 
     frame: Frame

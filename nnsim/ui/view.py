@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.notices import Notice
 from nnsim.model.edits.change import Change
+from nnsim.ui.guard import Guarded
 from nnsim.ui.widgets.text import Widget, restyle, tip
 
 # Says why something cannot apply, or nothing if it can.
@@ -51,7 +52,7 @@ class _Control:
     state: tuple[bool, str, bool] = (False, "", False)  # hidden, why it is disabled, highlighted
 
 
-class View(QWidget):
+class View(Guarded, QWidget):
     """Knows no session, window or other view. While it is hidden it costs nothing."""
 
     # While only training moves on, redraw at most this often. For numbers, which nobody reads at 60 a second.

@@ -13,6 +13,7 @@ from nnsim.files.document import Document
 from nnsim.session.background import end_jobs
 from nnsim.session.preferences import Preferences
 from nnsim.session.session import Session
+from nnsim.ui.guard import Guarded
 from nnsim.ui.shell.filing import Filing
 from nnsim.ui.shell.menu_bar import Menus
 from nnsim.ui.shell.workspace import Workspace
@@ -24,7 +25,7 @@ _PRESENTATION_SCALE, _PRESENTATION_WEIGHT = 1.3, 1.3
 _USUAL_SIZE = QSize(1440, 860)
 
 
-class MainWindow(QMainWindow):
+class MainWindow(Guarded, QMainWindow):
     closed = Signal()
     session: Session
     outbox: Outbox

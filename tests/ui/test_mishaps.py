@@ -1,6 +1,9 @@
 """Crashes, faults, and closing at a bad moment."""
 
+import importlib
+import inspect
 import os
+import pkgutil
 import subprocess
 import sys
 import threading
@@ -16,6 +19,7 @@ from nnsim.errors import Cancelled
 from nnsim.model.training import Run
 from nnsim.session import history
 from nnsim.session.recovery import abandoned_copies
+from nnsim.ui.guard import Guarded
 from nnsim.ui.shell.faults import Faults
 from nnsim.ui.window import MainWindow
 from tests.setups import on
@@ -178,3 +182,23 @@ def test_without_a_display_the_command_says_so():
     result = subprocess.run([sys.executable, "-m", "nnsim"], env=bare, capture_output=True, text=True, check=False)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert "no display" in result.stderr
+
+
+def test_every_method_that_qt_calls_is_guarded(qapp):
+    unguarded = []
+    for module in pkgutil.walk_packages(nnsim.ui.__path__, "nnsim.ui."):
+        for name, kind in inspect.getmembers(importlib.import_module(module.name), inspect.isclass):
+            overrides = [method for method in vars(kind) if method.endswith("Event") or method in ("event", "data")]
+            if kind.__module__ == module.name and overrides and not issubclass(kind, Guarded):
+                unguarded.append(name)
+    assert not unguarded
+
+
+@pytest.mark.qt_no_exception_capture
+def test_an_error_inside_an_event_that_python_caused_does_not_crash(user, monkeypatch):
+    monkeypatch.setattr(user.graph, "_arrange", lambda: [][1])
+    with Faults(user.session).installed():
+        user.graph.resize(300, 300)
+        wait_until(lambda: "went wrong" in user.banner)
+    monkeypatch.undo()
+    assert "IndexError" in user.frame.notice.details

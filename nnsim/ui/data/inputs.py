@@ -10,7 +10,7 @@ from nnsim.model.edits.change import change
 from nnsim.model.encoding import Feature, derived_features, in_order, plain_features
 from nnsim.ui.theme import font, px
 from nnsim.ui.view import Outbox, View, differs
-from nnsim.ui.widgets.boxes import Rows, boxed, clear, column, grid, row
+from nnsim.ui.widgets.boxes import Rows, boxed, column, discard, grid, row
 from nnsim.ui.widgets.buttons import Switch, Toggle
 from nnsim.ui.widgets.text import describe, label, literal, restyle
 
@@ -43,8 +43,9 @@ class Inputs(View):
         entries += [(f.title(columns), (f,)) for f in in_order([*derived_features(columns, new.view.axes), *made])]
         as_chips = len(entries) <= _MOST_CHIPS and all(len(title) <= _LONGEST_CHIP for title, _ in entries)
         if entries != self._entries:
+            self.list.show_entries(0)
             self._entries = entries
-            clear(self._grid)
+            discard(self.chips)
             self.chips = [self._make_chip(place) for place in range(len(entries) * as_chips)]
         for chip, (_, features) in zip(self.chips, entries, strict=False):
             chip.setChecked(features[0] in encoding.features)

@@ -22,6 +22,7 @@ from nnsim.model.presets import experiment_for
 from nnsim.session.background import Job
 from nnsim.ui.dialogs.asking import Dialog
 from nnsim.ui.drawing.canvas import text_width
+from nnsim.ui.guard import Guarded
 from nnsim.ui.theme import colour, font, px
 from nnsim.ui.widgets.boxes import Item, captioned, row
 from nnsim.ui.widgets.buttons import Picker, entry, pop_up
@@ -33,7 +34,7 @@ _HEADERS = {True: "The first row", False: "None"}
 _MARKS = {None: "As the file shows", ".": "Point: 0.5", ",": "Comma: 0,5"}
 
 
-class _Columns(QAbstractTableModel):
+class _Columns(Guarded, QAbstractTableModel):
     """A row for each of the table's columns: its role, its name, its kind and its first values."""
 
     def __init__(self) -> None:

@@ -1,7 +1,6 @@
 """From numbers to pixels, and the strokes that all pictures share."""
 
 import contextlib
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnsim.analysis.view_state import Bounds
 from nnsim.engine.names import Floats
+from nnsim.ui.guard import Guarded
 from nnsim.ui.theme import colour, font, pen, px
 from nnsim.ui.widgets.text import CENTRE, LEFT
 
@@ -34,17 +34,6 @@ def exporting() -> Iterator[None]:
 
 def is_exporting() -> bool:
     return _exporting
-
-
-@contextlib.contextmanager
-def contained() -> Iterator[None]:
-    """Report a fault in painting on the spot. Left to PySide, it would also stop the widgets that are painted next."""
-    try:
-        yield
-    except Exception as error:
-        if _exporting:
-            raise
-        sys.excepthook(type(error), error, error.__traceback__)
 
 
 @dataclass(frozen=True)
@@ -78,7 +67,7 @@ class Mapping:
         return QRectF(self.pixel(bounds.left, bounds.top), self.pixel(bounds.right, bounds.bottom))
 
 
-class Canvas(QWidget):
+class Canvas(Guarded, QWidget):
     """A widget that is one picture. Subclasses define `paint`."""
 
     def __init__(self, name: str) -> None:
@@ -90,7 +79,7 @@ class Canvas(QWidget):
         raise NotImplementedError
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with contained(), QPainter(self) as painter:
+        with QPainter(self) as painter:
             painter.fillRect(self.rect(), colour("panel"))
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             self.paint(painter)

@@ -13,16 +13,17 @@ from nnsim.analysis.field import widened
 from nnsim.analysis.view_state import Bounds
 from nnsim.model.limits import LARGEST_VALUE
 from nnsim.model.notation import brief
-from nnsim.ui.drawing.canvas import Mapping, contained, draw_message, draw_text, text_width
+from nnsim.ui.drawing.canvas import Mapping, draw_message, draw_text, text_width
 from nnsim.ui.drawing.chart import ticks
 from nnsim.ui.drawing.shades import Pixels
+from nnsim.ui.guard import Guarded
 from nnsim.ui.theme import colour, font, pen, px
 from nnsim.ui.widgets.text import CENTRE
 
 _STRETCH = 1e12  # zooming stops before neighbouring pixels round to the same number
 
 
-class Plot(pg.PlotWidget):
+class Plot(Guarded, pg.PlotWidget):
     """`overlay` paints over the picture, in pixels. Subclasses handle the left and right mouse buttons."""
 
     moved = Signal(object)  # the Bounds that a pan or a zoom asks for
@@ -140,7 +141,7 @@ class Plot(pg.PlotWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        with contained(), QPainter(self.viewport()) as painter:
+        with QPainter(self.viewport()) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             room = self.mapping.rect
             if self._message:

@@ -19,6 +19,7 @@ from nnsim.model.evaluation import assess
 from nnsim.model.limits import Limit
 from nnsim.session.background import finishing_at_once
 from nnsim.ui.drawing.canvas import exporting
+from nnsim.ui.guard import raising_afterwards
 from nnsim.ui.shell.workspace import ASSEMBLY, Workspace, build_view
 from nnsim.ui.theme import colour, px
 from nnsim.ui.view import Outbox, View
@@ -128,6 +129,7 @@ class Figure:
         stack = contextlib.ExitStack()
         stack.enter_context(finishing_at_once())
         stack.enter_context(exporting())
+        stack.enter_context(raising_afterwards())
         return stack
 
     def _paint(self, device: QPaintDevice) -> None:

@@ -18,6 +18,7 @@ from nnsim.lessons.schema import Script, Step
 from nnsim.lessons.writing import as_toml, captured, captured_solution, for_students, write_draft, write_lesson
 from nnsim.session.recovery import Recovery, Unsaved
 from nnsim.ui.dialogs.asking import ask_file, ask_to_save, suggested_name
+from nnsim.ui.guard import Guarded
 from nnsim.ui.lesson.step_form import StepForm
 from nnsim.ui.theme import px
 from nnsim.ui.widgets.boxes import captioned, column, row
@@ -31,7 +32,7 @@ _FILTERS = ["Lessons (*.toml)"]
 _BLANK = Script(title="My lesson", step=[])
 
 
-class LessonEditor(QDialog):
+class LessonEditor(Guarded, QDialog):
     """It stays open beside the window, so that the teacher can set up one step after another."""
 
     def __init__(self, window: "MainWindow") -> None:

@@ -19,7 +19,7 @@ from nnsim.ui.drawing.shades import COLD, WARM, as_image, shade_signed
 from nnsim.ui.plane.menus import fill_class_menu
 from nnsim.ui.theme import px
 from nnsim.ui.view import Outbox, View, differs
-from nnsim.ui.widgets.boxes import clear, row
+from nnsim.ui.widgets.boxes import discard, row
 from nnsim.ui.widgets.buttons import Button, MenuButton, Toggle, entry, pop_up
 from nnsim.ui.widgets.text import literal
 
@@ -102,7 +102,7 @@ class Legend(View):
     def _build(self) -> None:
         """As many classes as fit, always with the chosen one."""
         dataset, chosen = self.frame.experiment.dataset, self.frame.view.label
-        clear(self._strip)
+        discard(self.chips.values())
         widths = [text_width(name[:16], 13) + px(38) for name in dataset.classes]
         fitting = max(1, int(np.searchsorted(np.cumsum(widths), self.width() - px(64))))
         shown = [] if self.key.names_classes else list(range(len(widths)))[:fitting]

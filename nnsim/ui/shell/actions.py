@@ -188,7 +188,7 @@ ACTIONS: dict[str, Action] = {
         "",
         fill=lambda w, menu: fill_class_menu(menu, w.session.frame, w.outbox, w.session.view.label, w),
     ),
-    "other_class": Action("Choose another class", "", commands.choose_other_class),
+    "other_class": Action("Choose another class", "", commands.choose_other_class, unfit=_no_classes),
     **{
         f"class_{n}": Action(
             f"Class {n}",

@@ -8,7 +8,7 @@ from nnsim.analysis.frame import Frame
 from nnsim.analysis.notices import Notice
 from nnsim.ui.theme import icon, px
 from nnsim.ui.view import Outbox
-from nnsim.ui.widgets.boxes import clear, row
+from nnsim.ui.widgets.boxes import discard, row
 from nnsim.ui.widgets.buttons import Button
 from nnsim.ui.widgets.text import label
 
@@ -47,11 +47,11 @@ class Banner(QFrame):
             allowed = [
                 r for r in notice.remedies if isinstance(r.action, str) or not frame.rules.refusal(r.action.control)
             ]
+            discard(self.buttons)
             self.buttons = [Button(r.title, f"{r.title}.", partial(self._outbox.do, r.action)) for r in allowed]
             if notice.details:
                 copy = partial(QApplication.clipboard().setText, notice.details)
                 self.buttons.append(Button("Copy details", "Copy the details, for a bug report.", copy))
-            clear(self._remedies)
             for button in self.buttons:
                 self._remedies.addWidget(button)
         self.setVisible(notice is not None)

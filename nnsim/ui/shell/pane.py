@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QStackedWidget
 from nnsim.analysis.controls import VIEWS
 from nnsim.analysis.frame import Frame
 from nnsim.ui.drawing.canvas import text_width
+from nnsim.ui.guard import Guarded
 from nnsim.ui.theme import icon, px
 from nnsim.ui.view import View
 from nnsim.ui.widgets.boxes import boxed, column, row, rule
@@ -19,7 +20,7 @@ from nnsim.ui.widgets.text import RIGHT, Readout, restyle
 _GAP = 14
 
 
-class Pane(QFrame):
+class Pane(Guarded, QFrame):
     switched = Signal()
     enlarging = Signal()
 

@@ -97,7 +97,7 @@ class Workspace(View):
         self._status = boxed(row((self.advice, 4), (self.counts, 1), margins=(12, 3, 12, 4)))
         self._status.setVisible(not presenting)
         self._body = column((across, 1), gap=8, margins=(8, 8, 8, 8 * presenting))
-        self._body.addWidget(self.banner)
+        self.banner.setParent(self)
         self.setLayout(column(self.top_bar, (self._body, 1), self._status, gap=0))
         self.setAutoFillBackground(True)
         self._pointing = ""

@@ -1,6 +1,6 @@
 """Rows, columns and other arrangements."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from nnsim.ui.guard import Guarded
 from nnsim.ui.theme import px
 from nnsim.ui.widgets.text import label
 
@@ -91,14 +92,14 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-def clear(layout: QLayout) -> None:
-    while item := layout.takeAt(0):
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
+def discard(widgets: Iterable[QWidget]) -> None:
+    """They leave their layout by themselves. Taking its items out through PySide can free them twice."""
+    for widget in widgets:
+        widget.hide()
+        widget.deleteLater()
 
 
-class Rows(QWidget, Generic[Row]):
+class Rows(Guarded, QWidget, Generic[Row]):
     """A scrolling list of any length, with only as many widgets as there is room for.
 
     `make` builds one row's widget, and `bind` shows entry number n in it.

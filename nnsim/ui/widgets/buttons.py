@@ -7,13 +7,14 @@ from PySide6.QtGui import QAction, QIcon, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from nnsim.model.choices import Choice
+from nnsim.ui.guard import Guarded
 from nnsim.ui.theme import colour, icon, pen, px
 from nnsim.ui.widgets.text import LEFT, describe, literal, tip
 
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
-class Button(QPushButton):
+class Button(Guarded, QPushButton):
     """`kind` is a name in the style sheet. A quiet button with a symbol shows only the symbol."""
 
     def __init__(
@@ -53,7 +54,7 @@ class Toggle(Button):
         pass
 
 
-class Switch(QCheckBox):
+class Switch(Guarded, QCheckBox):
     def __init__(self, title: str, hint: str, switched: Callable[[bool], object] | None = None) -> None:
         super().__init__(literal(title))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QStyledItemDelegate, QTableView, QWidget
 
 from nnsim.files.spreadsheet import write_rows
+from nnsim.ui.guard import Guarded
 from nnsim.ui.theme import figures_font, px
 
 Index = QModelIndex | QPersistentModelIndex
@@ -18,7 +19,7 @@ VALUE = Role.UserRole
 _MOST_COPIED = 200_000
 
 
-class TypedOnly(QStyledItemDelegate):
+class TypedOnly(Guarded, QStyledItemDelegate):
     """Leaves the cell alone unless something was typed, so that its rounded text never becomes its value."""
 
     def setModelData(self, editor: QWidget, model: Any, index: Index) -> None:
@@ -26,7 +27,7 @@ class TypedOnly(QStyledItemDelegate):
             super().setModelData(editor, model, index)
 
 
-class Grid(QTableView):
+class Grid(Guarded, QTableView):
     def __init__(self, name: str, model: QAbstractItemModel) -> None:
         super().__init__(wordWrap=False, cornerButtonEnabled=False)
         self.setAccessibleName(name)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QToolTip
 
 from nnsim.errors import NnsimError
 from nnsim.model.notation import typed_number
+from nnsim.ui.guard import Guarded
 from nnsim.ui.theme import icon, px
 from nnsim.ui.widgets.buttons import entry, pop_up
 from nnsim.ui.widgets.text import RIGHT, describe, restyle, tip
@@ -21,7 +22,7 @@ def whole(value: float) -> int | float:
     return int(value) if value.is_integer() else value
 
 
-class NumberField(QLineEdit):
+class NumberField(Guarded, QLineEdit):
     """`nudged` gets +1 or −1 for an arrow key or the wheel, or a tenth of that with Shift.
 
     `emptied` allows an empty field, and `presets` adds a drop-down list.

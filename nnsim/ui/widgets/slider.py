@@ -6,12 +6,13 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QFrame, QSizePolicy
 
+from nnsim.ui.guard import Guarded
 from nnsim.ui.theme import colour, pen, px
 from nnsim.ui.widgets.boxes import column, row
 from nnsim.ui.widgets.text import RIGHT, Readout, describe, label
 
 
-class Slider(QAbstractSlider):
+class Slider(Guarded, QAbstractSlider):
     """`moved` gets the new value. `gesture` is the same object all through one drag."""
 
     def __init__(

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPaintEvent, QPalette, QTextDocument
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
+from nnsim.ui.guard import Guarded
 from nnsim.ui.theme import colour, figures_font, font
 
 Widget = TypeVar("Widget", bound=QWidget)
@@ -56,7 +57,7 @@ def label(text: str = "", tone: str = "text", size: float = 13, bold: bool = Fal
     return made
 
 
-class Readout(QWidget):
+class Readout(Guarded, QWidget):
     """One line of plain text that changes often. It is cut short to fit, so it never moves its neighbours."""
 
     def __init__(
@@ -94,7 +95,7 @@ class Readout(QWidget):
             painter.drawText(self.rect(), self._align, shown)
 
 
-class Formula(QWidget):
+class Formula(Guarded, QWidget):
     """Rich text that changes often. It shrinks to fit its room."""
 
     def __init__(self, size: float = 13) -> None:
