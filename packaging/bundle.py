@@ -7,7 +7,7 @@ import sys
 import tarfile
 from pathlib import Path
 
-from layout import ARCHIVE, DIST, FOLDER, ICON, NOTICES, PACKAGING, ROOT, SOURCE, SYSTEM, VERSION, WORK
+from layout import ARCHIVE, DIST, FOLDER, ICON, NOTICES, PACKAGING, ROOT, SOURCE, SYSTEM, WORK
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
@@ -23,8 +23,6 @@ def stage_source() -> None:
     shutil.copytree(ROOT / "nnsim", SOURCE / "nnsim", ignore=ignore)
     shutil.copytree(ROOT / "resources", SOURCE / "nnsim" / "resources", ignore=ignore)
     shutil.copy(ROOT / "nnsim" / "__main__.py", SOURCE / "start.py")
-    # nnsim reads its version from this. The installed metadata would also hold the builder's paths.
-    (WORK / "METADATA").write_text(f"Metadata-Version: 2.1\nName: nnsim\nVersion: {VERSION}\n", encoding="utf-8")
 
 
 def write_icon(file: Path) -> None:

@@ -28,6 +28,7 @@ _UNUSED_FILES = re.compile(
     | /plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations)/
     | /plugins/wayland-graphics-integration-                 # nothing is drawn with OpenGL
     | opengl32sw
+    | direct_url\.json                                       # it holds the builder's path
     | /platforms/(lib)?q(direct2d|eglfs|linuxfb|minimal|vkkhrdisplay|vnc)
     | /imageformats/(lib)?q(icns|pdf|tga|tiff|wbmp|webp)
     | virtualkeyboard

@@ -6,7 +6,7 @@ from layout import ICON, NOTICES, SOURCE, SYSTEM, VERSION, WORK
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
 FILE_TYPE = "org.nnsim.experiment"
 
@@ -17,7 +17,7 @@ analysis = Analysis(
     excludes=contents.excluded_modules(),
     datas=[
         (str(SOURCE / "nnsim" / "resources"), "nnsim/resources"),
-        (str(WORK / "METADATA"), f"nnsim-{VERSION}.dist-info"),
+        *copy_metadata("nnsim"),  # for the version
         *(file for package in ("ziamath", "ziafont", "latex2mathml") for file in collect_data_files(package)),
     ],
     # The cache of machine code is named after the engine's source, wherever the bundle lies.
