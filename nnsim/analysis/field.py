@@ -23,7 +23,7 @@ _MOST_CELLS_TIMES_INPUTS = 6_000_000
 
 def effort(network: Network) -> int:
     """About how many nanoseconds one row's forward pass takes. Only for choosing sizes and threads."""
-    return 20 + network.parameters.size // 8 + 3 * sum(network.sizes)
+    return 20 + network.parameters.size // 12 + 2 * sum(network.sizes)
 
 
 class Slice(NamedTuple):

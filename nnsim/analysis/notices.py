@@ -92,7 +92,7 @@ def stop_notice(experiment: Experiment, stop: Stop) -> Notice | None:
     if stop is Stop.diverged:
         return Notice(diverged_message(experiment), (slower_restart(experiment),), key="diverged")
     if stop is Stop.epoch:
-        return Notice(f"{when}, as set under More.", tone="news", key="stopped")
+        return Notice(f"{when}, the last that was asked for.", tone="news", key="stopped")
     if stop is Stop.goal:
         reasons = ["every training point is right"] * (settings.stop_when_right and bool(experiment.dataset.classes))
         if settings.stop_loss is not None:

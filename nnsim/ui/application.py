@@ -6,8 +6,8 @@ import sys
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-# pyqtgraph and qtawesome would pick PyQt where it is installed too.
-os.environ["PYQTGRAPH_QT_LIB"], os.environ["QT_API"] = "PySide6", "pyside6"
+# pyqtgraph would pick PyQt where that is installed too.
+os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"
 
 
 def has_display() -> bool:

@@ -15,7 +15,7 @@ from nnsim.session.background import Job
 from nnsim.ui.drawing.canvas import Mapping, draw_curve
 from nnsim.ui.drawing.markers import SELECTED, draw_markers, draw_probe, experiment_markers, usual_radius
 from nnsim.ui.drawing.plot import Plot
-from nnsim.ui.theme import colour, look, pen, px
+from nnsim.ui.theme import colour, hairline, pen, px
 from nnsim.ui.view import Outbox, View, differs, is_steady
 from nnsim.ui.widgets.boxes import boxed, column, row
 from nnsim.ui.widgets.buttons import Picker, entry
@@ -98,7 +98,7 @@ class HiddenSpaceView(View):
     def paint_space(self, painter: QPainter, mapping: Mapping) -> None:
         if (space := self.space) is None:
             return
-        painter.setPen(pen(colour("muted", 0.4), 1 / look.scale))
+        painter.setPen(pen(colour("muted", 0.4), hairline()))
         for line in mapping.pixels(space.grid):
             draw_curve(painter, line)
         dataset, pixels, radius = space.experiment.dataset, mapping.pixels(space.points), usual_radius(len(space.rows))

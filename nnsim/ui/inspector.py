@@ -4,7 +4,7 @@ import html
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.neuron import Reading, input_lines, read_neuron
@@ -97,7 +97,7 @@ class NeuronView(View):
         self._sliders.setMaximumWidth(px(340))
         self.setLayout(
             row(
-                (self._sliders, 9),
+                (self._sliders, 10),
                 (self.equation, 10),
                 (self._curve, 5),
                 column(self.off, None),
@@ -135,6 +135,10 @@ class NeuronView(View):
                 for rule, working, result in lines
             )
         )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where room is short, the sliders and the equation come first."""
+        self._curve.setVisible(self.width() >= px(470))
 
     def _bind(self, widget: WeightRow, source: int) -> None:
         parameter = Parameter(*self.neuron, source)

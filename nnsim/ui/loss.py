@@ -87,7 +87,7 @@ class LossChart(Canvas):
 
 
 class LossView(View):
-    calm_seconds = 0.03
+    calm_seconds = 0.045
 
     def __init__(self, outbox: Outbox) -> None:
         super().__init__(outbox)

@@ -21,7 +21,7 @@ from nnsim.session.background import Job
 from nnsim.ui.drawing.canvas import Mapping, draw_arrow, draw_curve, draw_pill, pill_rect, polygon
 from nnsim.ui.drawing.plot import Plot
 from nnsim.ui.drawing.shades import shade_signed
-from nnsim.ui.theme import colour, look, pen, px
+from nnsim.ui.theme import colour, hairline, look, pen, px
 from nnsim.ui.view import Outbox, View, differs, is_steady
 from nnsim.ui.widgets.boxes import boxed, column, row
 from nnsim.ui.widgets.buttons import Button, Picker, entry, new_menu
@@ -115,14 +115,12 @@ class LossSurfaceView(View):
 
     def paint_map(self, painter: QPainter, mapping: Mapping) -> None:
         surface, path = self.surface, mapping.pixels(self._path)
-        painter.setPen(pen(colour("text", 0.3), 1 / look.scale))
+        painter.setPen(pen(colour("text", 0.3), hairline()))
         for line in surface.lines if surface else ():
             draw_curve(painter, mapping.pixels(line))
         painter.setPen(pen("text", 1.4))
         draw_curve(painter, path)
-        dots = pen("text", 4.5)
-        dots.setCapStyle(Qt.PenCapStyle.RoundCap)
-        painter.setPen(dots)
+        painter.setPen(pen("text", 4.5, dotting=True))
         painter.drawPoints(polygon(path[:60]))
         here = QPointF(*path[-1])
         if surface and 0 < (steepness := float(np.hypot(*surface.gradient))) < np.inf:

@@ -2,14 +2,17 @@
 
 import contextlib
 import functools
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette, QPen
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import QApplication
 
 
@@ -75,6 +78,7 @@ CONTRAST = replace(
     danger="#b00020",
     success="#005a32",
 )
+_ICON_PIXELS = 60
 THEMES = {"light": LIGHT, "dark": DARK, "contrast": CONTRAST}
 
 
@@ -104,15 +108,32 @@ def px(length: float) -> int:
 
 
 def colour(name: str, alpha: float = 1.0) -> QColor:
-    """A colour of the theme, or one written like #0072b2."""
-    made = QColor(name if name.startswith("#") else getattr(look.colours, name))
+    """A colour of the theme, or one written like #0072b2. It is shared, so it must not be changed."""
+    return _colour(name if name.startswith("#") else getattr(look.colours, name), alpha)
+
+
+@functools.lru_cache(maxsize=1024)
+def _colour(name: str, alpha: float) -> QColor:
+    made = QColor(name)
     made.setAlphaF(alpha)
     return made
 
 
-def pen(name: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
-    made = QPen(colour(name) if isinstance(name, str) else name, width * look.scale * look.weight)
-    made.setCapStyle(Qt.PenCapStyle.FlatCap)
+def pen(name: str | QColor, width: float = 1.0, dashed: bool = False, dotting: bool = False) -> QPen:
+    """A pen for `dotting` has round ends. It is shared, so it must not be changed."""
+    ink = colour(name) if isinstance(name, str) else name
+    return _pen(ink.rgba(), width * look.scale * look.weight, dashed, dotting)
+
+
+def hairline() -> float:
+    """The width for `pen` that gives exactly one pixel, which Qt draws several times as fast as any more."""
+    return 0.999 / (look.scale * look.weight)
+
+
+@functools.lru_cache(maxsize=1024)
+def _pen(rgba: int, width: float, dashed: bool, dotting: bool) -> QPen:
+    made = QPen(QColor.fromRgba(rgba), width)
+    made.setCapStyle(Qt.PenCapStyle.RoundCap if dotting else Qt.PenCapStyle.FlatCap)
     if dashed:
         made.setDashPattern([3.5, 2.5])
     return made
@@ -142,7 +163,7 @@ def figures_font(size: float = 13, bold: bool = False) -> QFont:
 
 @functools.cache
 def _family() -> str:
-    for name in ("Inter-Regular.otf", "Inter-SemiBold.otf"):
+    for name in ("Inter-Regular.otf", "Inter-SemiBold.otf", "Inter-Bold.otf"):
         QFontDatabase.addApplicationFontFromData((files("nnsim.resources") / "fonts" / name).read_bytes())
     return "Inter"
 
@@ -153,17 +174,31 @@ def icon(name: str, tone: str = "text") -> QIcon:
 
 
 @functools.cache
-def _icon(name: str, tone: str, colours: Colours) -> QIcon:
-    import qtawesome
+def _icon_font() -> tuple[QFont, dict[str, str]]:
+    """One of the fonts that qtawesome ships. Importing it would load all twelve, and on Windows install them."""
+    folder = Path(str(getattr(find_spec("qtawesome"), "origin", ""))).parent / "fonts"
+    face, codes = (next(folder.glob(f"materialdesignicons6-*.{ending}")) for ending in ("ttf", "json"))
+    made = QFont(QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFontFromData(face.read_bytes())))
+    made.setPixelSize(_ICON_PIXELS * 9 // 10)
+    made.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias | QFont.StyleStrategy.NoFontMerging)
+    return made, json.loads(codes.read_bytes())
 
-    # As bitmaps: qtawesome's own icons run Python at each repaint, and need its font to be seen in an SVG figure.
-    made, mode, state = QIcon(), QIcon.Mode, QIcon.State
-    for ink, when in (
-        (getattr(colours, tone), ()),
-        (colours.accent_text, (mode.Normal, state.On)),
-        (colours.faint, (mode.Disabled,)),
+
+@functools.cache
+def _icon(name: str, tone: str, colours: Colours) -> QIcon:
+    (face, codes), made = _icon_font(), QIcon()
+    for ink, mode, state in (
+        (getattr(colours, tone), QIcon.Mode.Normal, QIcon.State.Off),
+        (colours.accent_text, QIcon.Mode.Normal, QIcon.State.On),
+        (colours.faint, QIcon.Mode.Disabled, QIcon.State.Off),
     ):
-        made.addPixmap(qtawesome.icon(f"mdi6.{name}", color=ink).pixmap(72), *when)
+        pixmap = QPixmap(_ICON_PIXELS, _ICON_PIXELS)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            painter.setFont(face)
+            painter.setPen(QColor(ink))
+            painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16)))
+        made.addPixmap(pixmap, mode, state)
     return made
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QShowEvent
@@ -52,6 +52,24 @@ class _Control:
     state: tuple[bool, str, bool] = (False, "", False)  # hidden, why it is disabled, highlighted
 
 
+class Pace:
+    """For work that need not follow each frame of training. Such jobs take turns, so that no frame gets two."""
+
+    _taken: ClassVar[int] = 0  # the update count of the frame that has had its turn
+
+    def __init__(self) -> None:
+        self._done_at = 0.0
+
+    def is_due(self, frame: Frame, interval: float) -> bool:
+        waited = time.perf_counter() - self._done_at
+        if 0 < frame.view.speed <= 10:  # frames are rare, and each one has to show everything
+            return True
+        if waited < interval or (Pace._taken == frame.experiment.progress.updates and waited < interval + 0.2):
+            return False
+        Pace._taken, self._done_at = frame.experiment.progress.updates, time.perf_counter()
+        return True
+
+
 class View(Guarded, QWidget):
     """Knows no session, window or other view. While it is hidden it costs nothing."""
 
@@ -64,7 +82,7 @@ class View(Guarded, QWidget):
         self.outbox = outbox
         self.note: Callable[[str], None] = lambda _text: None  # writes in the corner of the view's pane
         self._drawn: Frame | None = None
-        self._drawn_at = 0.0
+        self._pace = Pace()
         self._controls: list[_Control] = []
         self._parts: list[View] = []
 
@@ -105,11 +123,11 @@ class View(Guarded, QWidget):
         if old is new:
             return
         if old is not None and is_steady(old, new):
-            if time.perf_counter() < self._drawn_at + self.calm_seconds:
+            if self.calm_seconds and not self._pace.is_due(new, self.calm_seconds):
                 return
         else:
             self._apply_rules(new)
-        self._drawn, self._drawn_at = new, time.perf_counter()
+        self._drawn = new
         self.redraw(old, new)
 
     def _apply_rules(self, frame: Frame) -> None:

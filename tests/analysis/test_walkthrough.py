@@ -113,3 +113,11 @@ def test_a_worksheet_is_computed_from_exactly_the_values_that_it_prints():
 def test_a_network_too_large_for_paper_is_refused():
     with pytest.raises(nnsim.NnsimError, match="1,000 weights"):
         worksheet(on("moons", (64, 64)), 0, 2)
+
+
+def test_a_test_point_can_be_walked_through_but_never_learnt_from():
+    experiment = on("moons")
+    row = int(experiment.dataset.test.argmax())
+    assert work_through(experiment, row).after.network != experiment.network
+    with pytest.raises(nnsim.NnsimError, match="test point"):
+        learn_from(experiment, experiment.dataset.ids[row])

@@ -17,6 +17,7 @@ from nnsim.model.samples import encoded_rows
 from nnsim.model.training import Run, Stop, diverged_message
 
 NUDGE = 1e-5
+NOT_FROM_TEST_POINTS = "This is a test point, and the network must never learn from those."
 
 
 class LayerNumbers(NamedTuple):
@@ -41,7 +42,7 @@ class Worked:
     def after(self) -> Experiment | None:
         """The experiment once it has learnt from the point, or None if that would overflow."""
         try:
-            return learn_from(self.experiment, int(self.experiment.dataset.ids[self.row]))
+            return _updated(self.experiment, self.row)
         except NnsimError:
             return None
 
@@ -79,12 +80,16 @@ def work_through(experiment: Experiment, row: int) -> Worked:
 @edit("step", "Learn from one point")
 def learn_from(experiment: Experiment, point: int) -> Experiment:
     """The engine's own update on a batch of just this point, without dropout."""
+    rows = experiment.dataset.rows_of([point])
+    if not len(rows) or experiment.dataset.test[rows[0]]:
+        raise NnsimError(NOT_FROM_TEST_POINTS if len(rows) else "That point is gone.")
+    return _updated(experiment, int(rows[0]))
+
+
+def _updated(experiment: Experiment, row: int) -> Experiment:
     dataset, progress = experiment.dataset, experiment.progress
-    rows = dataset.rows_of([point])
-    if not len(rows):
-        raise NnsimError("That point is gone.")
     alone = experiment.changed(
-        dataset=dataset.subset(rows).changed(test=np.zeros(1, bool)),
+        dataset=dataset.subset(np.array([row])).changed(test=np.zeros(1, bool)),
         settings=replace(experiment.settings, dropout=0.0),
         progress=progress.changed(position=0),
     )

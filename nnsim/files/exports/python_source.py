@@ -25,11 +25,11 @@ _FEATURES = {
 
 _PLACE = '''\
 def place(cell, names):
-    """A category is given by its name or, failing that, by its place among the names."""
+    """A category is given by its name or, unless a name is a number, by its place among the names."""
     text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
     if text in names:
         return names.index(text)
-    if text.isdecimal() and int(text) < len(names):
+    if text.isdecimal() and int(text) < len(names) and not any(name.isdecimal() for name in names):
         return int(text)
     raise ValueError(f"{cell!r} is none of {names}")'''
 

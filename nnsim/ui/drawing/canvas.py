@@ -1,24 +1,26 @@
 """From numbers to pixels, and the strokes that all pictures share."""
 
 import contextlib
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QPixmap, QPolygonF, QStaticText
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnsim.analysis.view_state import Bounds
 from nnsim.engine.names import Floats
 from nnsim.ui.guard import Guarded
-from nnsim.ui.theme import colour, font, pen, px
+from nnsim.ui.theme import colour, font, look, pen, px
 from nnsim.ui.widgets.text import CENTRE, LEFT
 
 # Qt's rasteriser works in 26.6 fixed point, and slows to a crawl on coordinates far outside the picture.
 _FAR = 20_000.0
 _exporting = False
+_stamps: dict[str, QPixmap] = {}
 
 
 @contextlib.contextmanager
@@ -57,7 +59,9 @@ class Mapping:
         return np.fmax(np.fmin(result, _FAR, out=result), -_FAR, out=result)
 
     def pixel(self, x: float, y: float) -> QPointF:
-        return QPointF(*self.pixels(np.array([x, y], float)).tolist())
+        (across, up), bounds = self.scales, self.bounds
+        place = (float(x) - bounds.left) * across + self.rect.left(), (float(y) - bounds.top) * up + self.rect.top()
+        return QPointF(*(max(-_FAR, min(_FAR, value)) for value in place))
 
     def place(self, pixel: QPointF) -> Floats:
         offset = np.array([pixel.x() - self.rect.left(), pixel.y() - self.rect.top()])
@@ -102,7 +106,8 @@ def draw_segments(painter: QPainter, ends: Floats) -> None:
 
 def draw_curve(painter: QPainter, pixels: Floats) -> None:
     """A wide stroke costs the square of its length where it crosses itself, so it goes on in short pieces."""
-    piece = len(pixels) if _exporting or painter.pen().style() != Qt.PenStyle.SolidLine else 48
+    stroke = painter.pen()
+    piece = len(pixels) if _exporting or stroke.widthF() <= 1 or stroke.style() != Qt.PenStyle.SolidLine else 48
     for start in range(0, len(pixels) - 1, max(piece, 1)):
         painter.drawPolyline(polygon(pixels[start : start + piece + 1]))
 
@@ -130,16 +135,47 @@ def draw_text(
     bold: bool = False,
 ) -> None:
     """One line of plain text, cut short to fit."""
+    shown, laid_out, width, height = _fitted(text, px(size), bold, round(room.width()))
     painter.setFont(font(size, bold))
     painter.setPen(colour(tone))
-    shown = QFontMetricsF(font(size, bold)).elidedText(
-        " ".join(text.split()), Qt.TextElideMode.ElideRight, room.width()
-    )
-    painter.drawText(room, align | Qt.TextFlag.TextDontClip, shown)
+    if _exporting:
+        painter.drawText(room, align | Qt.TextFlag.TextDontClip, shown)
+        return
+    spare = (room.width() - width) * (0 if align is LEFT else 0.5 if align is CENTRE else 1)
+    painter.drawStaticText(QPointF(room.left() + spare, room.top() + (room.height() - height) / 2), laid_out)
+
+
+@functools.lru_cache(maxsize=2048)
+def _fitted(text: str, pixels: int, bold: bool, room: int) -> tuple[str, QStaticText, float, float]:
+    face = font(pixels / look.scale, bold)
+    metrics = QFontMetricsF(face)
+    shown = metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, room + 0.5)
+    laid_out = QStaticText(shown)
+    laid_out.setTextFormat(Qt.TextFormat.PlainText)
+    return shown, laid_out, metrics.horizontalAdvance(shown), metrics.height()
 
 
 def text_width(text: str, size: float = 12, bold: bool = False) -> float:
-    return QFontMetricsF(font(size, bold)).horizontalAdvance(text) + 1
+    return _fitted(text, px(size), bold, 1_000_000)[2] + 1
+
+
+def stamp(painter: QPainter, key: Hashable, room: QRectF, draw: Callable[[QPainter, QRectF], None]) -> None:
+    """Draw something small that recurs, from a cached bitmap. `key` names all that `draw` depends on."""
+    if _exporting:
+        draw(painter, room)
+        return
+    density, margin = painter.device().devicePixelRatioF(), px(5)
+    name = f"{key} {room.width()} {density} {look.colours.text} {look.scale * look.weight}"
+    if (pixmap := _stamps.get(name)) is None:
+        if len(_stamps) > 600:
+            _stamps.clear()
+        pixmap = _stamps[name] = QPixmap(((room.size() + QSizeF(2, 2) * margin) * density).toSize())
+        pixmap.setDevicePixelRatio(density)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as inner:
+            inner.setRenderHints(painter.renderHints())
+            draw(inner, QRectF(QPointF(margin, margin), room.size()))
+    painter.drawPixmap(round(room.left()) - margin, round(room.top()) - margin, pixmap)
 
 
 def pill_rect(centre: QPointF, text: str, size: float = 11.5) -> QRectF:
@@ -149,9 +185,14 @@ def pill_rect(centre: QPointF, text: str, size: float = 11.5) -> QRectF:
 
 def draw_pill(painter: QPainter, room: QRectF, text: str, tone: str = "edge", size: float = 11.5) -> None:
     """A label on a rounded plate, which stays legible over a picture."""
-    painter.setPen(pen(tone))
-    painter.setBrush(colour("panel", 0.95))
-    painter.drawRoundedRect(room, room.height() / 2, room.height() / 2)
+
+    def draw_plate(painter: QPainter, room: QRectF) -> None:
+        painter.setPen(pen(tone))
+        painter.setBrush(colour("panel", 0.95))
+        painter.drawRoundedRect(room, room.height() / 2, room.height() / 2)
+
+    room = QRectF(room.toRect())
+    stamp(painter, ("pill", tone, room.height()), room, draw_plate)
     draw_text(painter, room, text, "text", size, CENTRE)
 
 

@@ -15,17 +15,18 @@ from nnsim.model.edits.change import change
 from nnsim.model.network import Neuron, Parameter
 from nnsim.session.background import Job
 from nnsim.ui.drawing.canvas import Canvas, is_exporting, text_width
-from nnsim.ui.graph.edges import draw_edges, draw_halo, draw_numbers
+from nnsim.ui.graph.edges import draw_connections, draw_edges, draw_halo, draw_numbers
 from nnsim.ui.graph.editor import ParameterEditor, nudging
 from nnsim.ui.graph.layout import Column, GraphLayout
 from nnsim.ui.graph.menus import fill_part_menu
 from nnsim.ui.graph.neurons import Portraits, draw_labels, draw_neurons, draw_signals, portraits
 from nnsim.ui.theme import px
-from nnsim.ui.view import Outbox, differs, is_steady
+from nnsim.ui.view import Outbox, Pace, differs, is_steady
 from nnsim.ui.widgets.boxes import row
 from nnsim.ui.widgets.buttons import pop_up
 
 _QUICK_NANOSECONDS = 1_000_000
+_PICTURE_SECONDS = 0.04
 _MOVES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -56,6 +57,7 @@ class GraphCanvas(Canvas):
         self._hovered: Parameter | None = None
         self._drag: _Drag | None = None
         self._scrolled: int | None = None  # the layer whose strip is being dragged
+        self._pace = Pace()
         self._job = Job(self, self._take_faces)
         self.editor = ParameterEditor(outbox)
         self.editor.setParent(self)
@@ -79,8 +81,15 @@ class GraphCanvas(Canvas):
             if view.parameter and view.parameter.source is not None and differs(old, new, "parameter"):
                 self._reveal(Neuron(view.parameter.layer - 1, view.parameter.source))
         paused = old is not None and old.running and not new.running
-        if paused or differs(old, new, "network", "dataset", "encoding", "bounds", "probe", "axes", "muted"):
-            self._compute(is_steady(old, new))
+        if is_steady(old, new):
+            if self._pace.is_due(new, _PICTURE_SECONDS):
+                self._compute(True)
+        elif (
+            paused
+            or new.running
+            or differs(old, new, "network", "dataset", "encoding", "bounds", "probe", "axes", "muted")
+        ):
+            self._compute(False)
         self._place_editor()
         self.update()
 
@@ -92,6 +101,8 @@ class GraphCanvas(Canvas):
         for parameter in {frame.view.parameter, hovered}:
             if parameter:
                 draw_halo(painter, layout, parameter)
+        if (neuron := frame.view.hover or frame.view.neuron) and not frame.running:
+            draw_connections(painter, layout, neuron)
         draw_edges(painter, layout, frame, stage)
         draw_neurons(painter, layout, frame, faces, stage)
         draw_labels(painter, layout, frame, faces, self.width())

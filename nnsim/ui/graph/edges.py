@@ -11,7 +11,7 @@ from nnsim.model.network import Network, Neuron, Parameter
 from nnsim.model.notation import rounded
 from nnsim.ui.drawing.canvas import draw_pill, draw_segments, pill_rect
 from nnsim.ui.graph.layout import GraphLayout
-from nnsim.ui.theme import colour, icon, look, pen, px
+from nnsim.ui.theme import colour, hairline, icon, pen, px
 
 # Edges go on in batches that share a pen. These are the sizes of weight at which the next pen begins.
 _SIZES = np.array([0.03, 0.12, 0.25, 0.45, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0, 6.0])
@@ -25,8 +25,8 @@ def _edge_pen(level: int, crowded: bool, faded: bool) -> QPen:
     )
     width = 0.6 + 4.6 * share**1.5
     if crowded:
-        width = width * 0.6 if share > 0.6 else 1 / (look.scale * look.weight)
-    return pen(ink, max(width, 1 / (look.scale * look.weight)))
+        width = width * 0.6 if share > 0.6 else hairline()
+    return pen(ink, max(width, hairline()))
 
 
 def _drawn(layout: GraphLayout, network: Network, vector: Floats | Flags) -> list[Floats]:
@@ -82,6 +82,18 @@ def draw_halo(painter: QPainter, layout: GraphLayout, parameter: Parameter) -> N
         draw_segments(painter, ends[None])
 
 
+def draw_connections(painter: QPainter, layout: GraphLayout, neuron: Neuron) -> None:
+    """A glow behind the edges that go into a neuron and out of it."""
+    places = layout.columns[neuron.layer + 1].places
+    if neuron.place in places:
+        step = places.index(neuron.place)
+        painter.setPen(pen(colour("accent", 0.13), 9))
+        if neuron.layer >= 0:
+            draw_segments(painter, layout.edges[neuron.layer][:, step])
+        if neuron.layer + 1 < len(layout.edges):
+            draw_segments(painter, layout.edges[neuron.layer + 1][step])
+
+
 def draw_numbers(
     painter: QPainter,
     layout: GraphLayout,
@@ -100,7 +112,7 @@ def draw_numbers(
         wanted += [Parameter(*neuron)] * view.all_numbers
         wanted += [Parameter(*neuron, source) for source in layout.columns[neuron.layer].places]
     plates: dict[Parameter, QRectF] = {}
-    taken = np.array([editor.getCoords()] if skipped else []).reshape(-1, 4)
+    taken = [editor] if skipped else []
     size, gap = 11.5 if len(wanted) < 30 else 10, layout.spacing - layout.node
     for parameter in list(dict.fromkeys(wanted))[:130]:
         text = rounded(network.value(parameter), view.decimals)
@@ -113,9 +125,9 @@ def draw_numbers(
                 plate.translate(-plate.width() / 2 - layout.bias_radius + 2, px(5))
             elif parameter != hovered and plate.width() > gap * 2 * min(along, 1 - along) + px(6):
                 continue
-            left, top, right, bottom = edges = plate.left(), plate.top(), plate.right(), plate.bottom()
-            if not ((taken[:, 0] < right) & (taken[:, 2] > left) & (taken[:, 1] < bottom) & (taken[:, 3] > top)).any():
-                plates[parameter], taken = plate, np.vstack([taken, edges])
+            if not any(map(plate.intersects, taken)):
+                plates[parameter] = plate
+                taken.append(plate)
                 draw_pill(painter, plate, text, "negative" if network.value(parameter) < 0 else "positive", size)
                 break
     return plates

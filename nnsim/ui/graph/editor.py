@@ -58,7 +58,7 @@ class ParameterEditor(QFrame):
         network, decimals = frame.experiment.network, frame.view.decimals + 1
         if parameter != self.parameter:
             self.field.setModified(False)
-            self.field.selectAll()
+            self.field.selectAll() if self.field.hasFocus() else self.field.deselect()
         self.parameter = parameter
         self.field.setAccessibleName(parameter_title(network, parameter))
         text = rounded(network.value(parameter), decimals)

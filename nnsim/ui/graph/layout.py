@@ -35,8 +35,8 @@ class GraphLayout:
         window = max(2, min(_MOST_IN_WINDOW, fitting - 2))
         pitches = [(height - px(36)) / window if size > fitting else height / max(size, 1) for size in sizes]
         across = (room.width() - sum(labels)) / len(sizes)
-        self.node = max(10.0, round(min(px(48), min(pitches) * 0.8, across * 0.6)))
-        self.bias_radius = min(px(7), self.node * 0.24)
+        self.node = max(10, 2 * round(min(px(48), min(pitches) * 0.8, across * 0.6) / 2))  # even, for crisp edges
+        self.bias_radius = min(px(7), round(self.node * 0.24))
         left, right = labels[0] + self.node / 2, room.width() - labels[1] - self.node / 2
         # A network of few layers would be stretched thin.
         spare = max(0.0, right - left - px(330) * (len(sizes) - 1)) / 2
@@ -92,7 +92,10 @@ class GraphLayout:
             centre = self.centre(parameter.neuron)
             return None if centre is None else self.bias_centre(centre)
         ends = self.ends(parameter)
-        return None if ends is None else QPointF(*(ends[:2] + (ends[2:] - ends[:2]) * along))
+        if ends is None:
+            return None
+        x, y, to_x, to_y = ends.tolist()
+        return QPointF(x + (to_x - x) * along, y + (to_y - y) * along)
 
     def clear_spots(self, parameter: Parameter) -> list[float]:
         """Places along an edge for its number, first those that lie farthest from the other edges."""

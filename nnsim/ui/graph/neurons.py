@@ -2,11 +2,12 @@
 
 import functools
 import re
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from nnsim.analysis.field import neuron_pictures, square_slice
 from nnsim.analysis.frame import Frame
@@ -16,9 +17,9 @@ from nnsim.analysis.walkthrough.stages import Stage
 from nnsim.engine.names import Floats
 from nnsim.model.network import Neuron
 from nnsim.model.notation import percent, rounded
-from nnsim.ui.drawing.canvas import draw_curve, draw_pill, draw_text, pill_rect
+from nnsim.ui.drawing.canvas import draw_curve, draw_pill, draw_text, pill_rect, stamp
 from nnsim.ui.drawing.markers import class_marker, draw_marker
-from nnsim.ui.drawing.shades import as_image, shade_neuron, shade_signed
+from nnsim.ui.drawing.shades import as_image, shade_neuron, shade_signed, signed_colour
 from nnsim.ui.graph.layout import Column, GraphLayout
 from nnsim.ui.theme import colour, icon, look, pen, px
 from nnsim.ui.widgets.text import CENTRE, LEFT, RIGHT
@@ -67,7 +68,7 @@ def portraits(frame: Frame, places: list[range], side: int) -> Portraits:
 def draw_neurons(
     painter: QPainter, layout: GraphLayout, frame: Frame, faces: Portraits | None, stage: Stage | None
 ) -> None:
-    view, rounding, outline = frame.view, layout.node * _ROUNDING, pen("faint")
+    view, rounding = frame.view, layout.node * _ROUNDING
     marks = [f for f in frame.health.findings if f.key not in frame.rules.silenced] if frame.health else []
     for number, column in enumerate(layout.columns):
         for step, (place, y) in enumerate(zip(column.places, column.heights.tolist(), strict=True)):
@@ -82,9 +83,8 @@ def draw_neurons(
                 painter.drawImage(box, faces.images[number].copy(0, step * side, side, side))
             sick = any(neuron in found.neurons or column.layer in found.layers for found in marks)
             strong = neuron in (view.neuron, view.hover)
-            painter.setPen(pen("text", 2.2) if strong else pen("warning", 2) if sick else outline)
-            painter.setBrush(Qt.BrushStyle.NoBrush if has_image else colour("panel"))
-            painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), rounding, rounding)
+            rim = ("text", 2.2) if strong else ("warning", 2.0) if sick else ("faint", 1.0)
+            stamp(painter, ("rim", rim, has_image), box, partial(_draw_rim, rim, has_image))
             if neuron == view.muted:
                 icon("eye-off-outline", "muted").paint(
                     painter, box.adjusted(rounding, rounding, -rounding, -rounding).toRect()
@@ -112,24 +112,32 @@ def _draw_biases(painter: QPainter, layout: GraphLayout, frame: Frame, column: C
         layout.bias_radius,
     )
     biases, locks = network.biases[column.layer][shown], network.blocks(network.locks)[column.layer][-1, shown]
-    strengths = np.tanh(biases)
-    inks = shade_signed(strengths, strength=1.0).view(np.uint8).reshape(-1, 4).tolist()
     selected = frame.view.parameter
-    for place, y, ink, strength, locked in zip(
-        column.places, column.heights.tolist(), inks, strengths, locks, strict=True
-    ):
-        at = layout.bias_centre(QPointF(column.x, y))
-        painter.setPen(pen("text", 2) if selected == (column.layer, place, None) else pen("faint"))
-        painter.setBrush(QColor(*ink))
-        painter.drawEllipse(at, radius, radius)
-        room, tone = (
-            QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius),
-            "panel" if abs(strength) > 0.6 else "text",
+    rows = zip(column.places, column.heights.tolist(), np.tanh(biases).round(1).tolist(), locks.tolist(), strict=True)
+    for place, y, strength, locked in rows:
+        at, state = (
+            layout.bias_centre(QPointF(column.x, y)),
+            (strength, locked, selected == (column.layer, place, None)),
         )
-        if locked:
-            icon("lock", tone).paint(painter, room.adjusted(2, 2, -2, -2).toRect())
-        elif radius >= 5:
-            draw_text(painter, room, "b", tone, 1.4 * radius / look.scale, CENTRE)
+        room = QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius)
+        stamp(painter, ("bias", state), room, partial(_draw_bias, *state))
+
+
+def _draw_bias(strength: float, locked: bool, selected: bool, painter: QPainter, room: QRectF) -> None:
+    painter.setPen(pen("text", 2) if selected else pen("faint"))
+    painter.setBrush(signed_colour(strength, 1.0))
+    painter.drawEllipse(room)
+    tone = "panel" if abs(strength) > 0.6 else "text"
+    if locked:
+        icon("lock", tone).paint(painter, room.adjusted(2, 2, -2, -2).toRect())
+    elif room.width() >= 10:
+        draw_text(painter, room, "b", tone, 0.7 * room.width() / look.scale, CENTRE)
+
+
+def _draw_rim(rim: tuple[str, float], is_open: bool, painter: QPainter, box: QRectF) -> None:
+    painter.setPen(pen(*rim))
+    painter.setBrush(Qt.BrushStyle.NoBrush if is_open else colour("panel"))
+    painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), box.width() * _ROUNDING, box.width() * _ROUNDING)
 
 
 def _draw_strip(painter: QPainter, column: Column, outputs: Floats | None) -> None:

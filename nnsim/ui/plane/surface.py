@@ -40,6 +40,8 @@ class PlaneSurface(Plot):
     def hint(self) -> str:
         frame, tool = self._desk.frame, self.tool
         classes = frame.experiment.dataset.classes
+        if tool is TOOLS["select"] and "points" in frame.rules.locked:
+            return "Click a point, or drag a box around several, to select them."
         if not classes or tool not in (TOOLS["point"], TOOLS["spray"]):
             return tool.hint
         action, _, rest = tool.hint.partition(".")

@@ -25,7 +25,7 @@ from nnsim.ui.widgets.buttons import Button, MenuButton, Toggle, entry
 
 # The time for one picture, in nanoseconds: within a frame, at first in the background, and when all is still.
 _LIVE, _COARSE, _SHARP = 1_600_000, 20_000_000, 1_500_000_000
-_LIVE_SIDES = (36, 112)
+_LIVE_SIDES = (36, 100)
 _STILL_AFTER = 90  # milliseconds
 
 

@@ -20,7 +20,7 @@ from nnsim.ui.widgets.boxes import boxed, captioned, column, row
 from nnsim.ui.widgets.buttons import Button, MenuButton, Picker, Switch, add_choices
 from nnsim.ui.widgets.number_field import NumberField, whole
 from nnsim.ui.widgets.slider import Slider
-from nnsim.ui.widgets.text import Readout, describe, label
+from nnsim.ui.widgets.text import Readout, describe, label, restyle
 
 # For each number: its title, its tool tip and its usual values.
 _NUMBERS: dict[str, tuple[str, str, tuple[float, ...]]] = {
@@ -185,7 +185,7 @@ class TopBar(SettingsControls):
         )
         self.speed.setFixedHeight(px(27))
         speed = boxed(column(self._speed_text, self.speed, gap=2))
-        speed.setFixedWidth(px(122))
+        speed.setFixedWidth(px(128))
         self.more_settings = self.part(MoreSettings(outbox, self))
         self.more = Button(
             "More", "All settings: penalties, dropout, shuffling and when to stop.", self._open_more, "tune", "quiet"
@@ -267,6 +267,7 @@ class TopBar(SettingsControls):
         rate = f"{float(f'{epochs:.2g}'):,.0f} epochs/s" if epochs >= 5 else f"{speed} update{'s' * (speed > 1)}/s"
         self._speed_text.setText(f"Speed: {rate if speed else 'flat out'}")
         if old is None or old.rules is not new.rules:
+            restyle(self.more, "highlighted", bool(new.rules.highlighted & {"regularisation", "shuffle", "stop"}))
             self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -53,6 +53,7 @@ _ROOMY = {
     "compare": ("across", [0, 440, 560]),
 }
 _SIDE_WIDTHS = {"data": 196, "lesson": 310}
+_WIDEST_SIDE = 290  # thousandths of the window
 
 
 def build_view(name: str, outbox: Outbox) -> View:
@@ -136,7 +137,6 @@ class Workspace(View):
         if not is_steady(old, frame):
             dataset = frame.experiment.dataset
             self.counts.setText(f"{dataset.train_count:,} training · {dataset.test_count:,} test")
-            self._point(self._pointing)
             self.announce()
 
     def bring_forward(self, names: tuple[str, ...]) -> None:
@@ -165,7 +165,9 @@ class Workspace(View):
         if arrangement != self._arrangement:
             self._arrangement = arrangement
             self._arrange(set(shown), showing)
-        if hasattr(self, "frame") and showing != self.frame.view.showing:
+        is_news = hasattr(self, "frame") and showing != self.frame.view.showing
+        self._point("" if is_news else self._pointing)
+        if is_news:
             self.outbox.adjust(showing=showing, hover=None)
 
     def reset_layout(self) -> None:
@@ -196,12 +198,13 @@ class Workspace(View):
         for name, splitter in self.splitters.items():
             key, shares = self._key(name)
             if name == "across":
-                side = (
-                    px(_SIDE_WIDTHS["lesson" if key.endswith("lesson") else "data"])
-                    * 1000
-                    // max(self.width() - px(32), 1)
-                )
-                shares = [side, *(share * max(1000 - side, 100) // 1000 for share in shares[1:])]
+                side = px(_SIDE_WIDTHS["lesson" if key.endswith("lesson") else "data"]) * 1000
+                side = min(side // max(self.width() - px(32), 1), _WIDEST_SIDE)
+                # Beside a wide side pane, the plane would be squeezed most.
+                others = [shares[1], max(shares[2], shares[1] * (side > 260))]
+                seen = [not part.isHidden() for part in (self._middle, self.splitters["right"])]
+                present = others[0] * seen[0] + others[1] * seen[1]
+                shares = [side, *(share * (1000 - side) // max(present, 1) for share in others)]
             own = self._splits.get(key, [])
             splitter.setSizes([share * 50 for share in (own if len(own) == len(shares) and all(own) else shares)])
 
@@ -224,5 +227,5 @@ class Workspace(View):
     def _point(self, text: str) -> None:
         """What the mouse will do where it is, or else on the plane."""
         self._pointing, plane = text, self.panes["plane"]
-        usual = plane.views[plane.current].hint() if plane.current in plane.views else ""
-        self.advice.setText(text or usual or (ASSEMBLY[plane.current].hint if plane.current else ""))
+        view = plane.views.get(plane.current) if plane.isVisibleTo(self) else None
+        self.advice.setText(text or (view.hint() or ASSEMBLY[plane.current].hint if view else ""))

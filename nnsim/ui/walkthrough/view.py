@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.view_state import neighbouring_point
 from nnsim.analysis.walkthrough.equations import Passage
-from nnsim.analysis.walkthrough.example import chosen_row, learn_from, work_through
+from nnsim.analysis.walkthrough.example import NOT_FROM_TEST_POINTS, chosen_row, learn_from, work_through
 from nnsim.analysis.walkthrough.passages import Narrator
 from nnsim.analysis.walkthrough.stages import stages_of
 from nnsim.model.edits.change import change
@@ -57,6 +57,10 @@ def _no_point(frame: Frame) -> str:
     return "" if len(frame.experiment.dataset) else "There is no point to walk through. Place one on the plane."
 
 
+def _is_test_point(frame: Frame) -> str:
+    return NOT_FROM_TEST_POINTS if frame.experiment.dataset.test[chosen_row(frame)] else ""
+
+
 class WalkthroughView(View):
     calm_seconds = 0.25
 
@@ -100,7 +104,7 @@ class WalkthroughView(View):
                 _no_point(frame) or ("" if frame.view.walk < self._count() - 1 else "This is the last stage.")
             ),
         )
-        self.control("step", self.apply, _no_point)
+        self.control("step", self.apply, lambda frame: _no_point(frame) or _is_test_point(frame))
         for button in (other, paper):
             self.control("", button, _no_point)
         strip = boxed(

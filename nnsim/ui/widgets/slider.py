@@ -78,9 +78,7 @@ class Slider(Guarded, QAbstractSlider):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for name, end in (("line", self._x(self.maximum())), (tone, x)):
-                groove = pen(name, 3.5)
-                groove.setCapStyle(Qt.PenCapStyle.RoundCap)
-                painter.setPen(groove)
+                painter.setPen(pen(name, 3.5, dotting=True))
                 painter.drawLine(QPointF(px(4), y), QPointF(end + px(4), y))
             painter.setPen(pen(tone, 1.8))
             painter.setBrush(colour(tone if self.hasFocus() or self.isSliderDown() else "panel"))

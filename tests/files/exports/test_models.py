@@ -9,6 +9,7 @@ import onnx
 import onnxruntime
 import pytest
 
+import nnsim
 from nnsim.errors import NnsimError
 from nnsim.files.exports import export_onnx, export_script
 from nnsim.model.choices import ACTIVATIONS
@@ -88,12 +89,15 @@ def test_no_rows_give_no_outputs(exported):
     assert exported(mixed(), np.empty((0, 3))).shape == (0, 3)
 
 
-def test_the_script_takes_a_category_by_its_name_before_its_place(tmp_path):
+def test_where_a_name_is_a_number_a_number_is_never_taken_for_a_place(tmp_path):
     experiment = mixed(names=("height", "soil", "age", "clay", "0"))
     predict = script(experiment, tmp_path)["predict"]
-    rows = [[160, "clay", 0.01], [160, 2, 0.01], [160, "0", 0.01], [160, 0.0, 0.01], ["160", "2", "0.01"]]
+    rows = [[160, "clay", 0.01], [160, "0", 0.01], [160, 0.0, 0.01], ["160", "0", "0.01"]]
     assert predict(rows) == pytest.approx(experiment.predict(rows), rel=1e-12)
     assert predict(rows[0]) == pytest.approx(experiment.predict(rows[0]), rel=1e-12)
+    for either in (predict, experiment.predict):
+        with pytest.raises((ValueError, nnsim.NnsimError), match="clay"):
+            either([[160, 2, 0.01]])
 
 
 @pytest.mark.parametrize(
