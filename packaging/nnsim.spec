@@ -13,7 +13,7 @@ FILE_TYPE = "org.nnsim.experiment"
 analysis = Analysis(
     [str(SOURCE / "start.py")],
     pathex=[str(SOURCE)],
-    hiddenimports=[*contents.own_modules(SOURCE), *contents.QT_BY_NAME, "ziamath.fonts", "ziafont.fonts"],
+    hiddenimports=[*contents.own_modules(SOURCE), *contents.QT_BY_NAME, "ziamath.fonts", "ziafont.fonts", "qtawesome"],
     excludes=contents.excluded_modules(),
     datas=[
         (str(SOURCE / "nnsim" / "resources"), "nnsim/resources"),

@@ -200,10 +200,10 @@ def launch(began):
     return found
 
 
-def in_own_process(*arguments, **environment):
+def in_own_process(*arguments, module=__spec__.name, **environment):
     with tempfile.TemporaryDirectory() as home:
         own = os.environ | {"XDG_CONFIG_HOME": home, "XDG_STATE_HOME": home} | environment
-        command = [sys.executable, "-m", __spec__.name, *map(str, arguments)]
+        command = [sys.executable, "-m", module, *map(str, arguments)]
         return json.loads(subprocess.run(command, env=own, stdout=subprocess.PIPE, check=True).stdout)
 
 
