@@ -17,6 +17,7 @@ from nnsim.model.training import Run, obstacle
 
 Pair = tuple[Parameter, Parameter]
 _SIDES = (11, 23, 47)
+_MOVING_SIDES = (17,)
 _NANOSECONDS = 450_000_000  # for the finest grid
 _REPLAY_SECONDS = 0.1
 
@@ -93,7 +94,7 @@ def surfaces(experiment: Experiment, timeline: Timeline, pair: Pair, bounds: Bou
     x, t, machine = train.x[rows], train.t[rows], network.machine()
     places = [network.index(parameter) for parameter in pair]
     gradient, path = machine.gradient(x, t, experiment.loss)[places], rough_path(timeline, experiment, pair)
-    for side in _SIDES[1:2] if moving and count * cost < 100_000 else _SIDES:
+    for side in _MOVING_SIDES if moving else _SIDES:
         across, up = centres(bounds.left, bounds.right, side), centres(bounds.top, bounds.bottom, side)
         losses = np.empty((side, side))
         for i, j in np.ndindex(side, side):

@@ -22,6 +22,7 @@ class Checkpoint(NamedTuple):
     held: Parameter | None = None  # what was under the mouse while training went on from here
     edited: bool = False  # training alone does not lead here from the checkpoint before
     sound: bool = True  # no edit is forgotten between this checkpoint and the next
+    size: int = 0  # the bytes that it does not share with the checkpoint before
 
 
 def arrays_of(experiments: Iterable[Experiment]) -> dict[int, int]:
@@ -55,13 +56,9 @@ class Timeline:
         while kept and kept[-1].experiment.progress.updates >= experiment.progress.updates:
             dropped = kept.pop()
             edited |= dropped.edited and dropped.experiment.progress.updates == experiment.progress.updates
-        kept.append(Checkpoint(_lean(experiment), held, edited))
-        # Adding up the bytes takes a while, so it is skipped where they cannot matter.
-        if len(kept) > MOST_CHECKPOINTS or len(kept) * sum(arrays_of([experiment]).values()) > MOST_BYTES:
-            while len(kept) > 2 and (
-                len(kept) > MOST_CHECKPOINTS or sum(arrays_of(c.experiment for c in kept).values()) > MOST_BYTES
-            ):
-                kept = _thinned(kept)
+        kept.append(_weighed(Checkpoint(_lean(experiment), held, edited), kept[-1:]))
+        while len(kept) > 2 and (len(kept) > MOST_CHECKPOINTS or sum(c.size for c in kept) > MOST_BYTES):
+            kept = _thinned(kept)
         return type(self)(tuple(kept))
 
     def nearest(self, epoch: float, latest: Experiment) -> Experiment:
@@ -89,6 +86,13 @@ def updates_between(experiment: Experiment, epoch: float) -> int:
     into_epoch = math.ceil((epoch - whole) * rows / batch - 1e-6)
     done = -(-experiment.progress.position // batch)
     return (whole - experiment.epoch) * experiment.updates_per_epoch + into_epoch - done
+
+
+def _weighed(checkpoint: Checkpoint, before: list[Checkpoint]) -> Checkpoint:
+    shared = arrays_of(earlier.experiment for earlier in before)
+    return checkpoint._replace(
+        size=sum(n for key, n in arrays_of([checkpoint.experiment]).items() if key not in shared)
+    )
 
 
 def _lean(experiment: Experiment) -> Experiment:
@@ -119,7 +123,7 @@ def _thinned(checkpoints: list[Checkpoint]) -> list[Checkpoint]:
     kept: list[Checkpoint] = []
     for number, checkpoint in enumerate(checkpoints):
         if number not in gone:
-            kept.append(checkpoint)
+            kept.append(_weighed(checkpoint, kept[-1:]) if number - 1 in gone or not kept else checkpoint)
         elif checkpoint.edited or not checkpoint.sound:
             kept[-1] = kept[-1]._replace(sound=False)
     return kept

@@ -191,6 +191,11 @@ class Dataset(Value):
     def test_count(self) -> int:
         return int(np.count_nonzero(self.test))
 
+    @functools.cached_property
+    def train_counts(self) -> Integers:
+        """The training rows of each class."""
+        return np.bincount(self.labels[~self.test] if self.classes else self.labels, minlength=len(self.classes))
+
     @property
     def train_count(self) -> int:
         return len(self) - self.test_count

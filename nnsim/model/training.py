@@ -37,7 +37,7 @@ def obstacle(experiment: Experiment) -> Obstacle | None:
     dataset = experiment.dataset
     if not dataset.train_count:
         return Obstacle.no_points
-    if dataset.classes and np.count_nonzero(np.bincount(dataset.labels[~dataset.test])) < 2:
+    if dataset.classes and np.count_nonzero(dataset.train_counts) < 2:
         return Obstacle.one_class
     return None if experiment.encoding.features else Obstacle.no_inputs
 

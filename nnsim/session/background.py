@@ -22,6 +22,7 @@ Work = Callable[[], Iterable[Result | None]]
 _jobs: "weakref.WeakSet[Job[Any]]" = weakref.WeakSet()
 _at_once = False
 _DONE = object()
+_REST = 6  # times as long as it worked
 
 
 @contextlib.contextmanager
@@ -161,7 +162,7 @@ class Job(QObject, Generic[Result]):
         if result is _DONE:
             self.task = None
             if not self._timer.isActive() and (self._waiting or self._steady):
-                self._timer.start(int(task.seconds * 3000) if self._steady and not task.dropped else 10)
+                self._timer.start(int(task.seconds * 1000 * _REST) if self._steady and not task.dropped else 25)
         elif task.dropped:
             return
         elif not isinstance(result, Exception):

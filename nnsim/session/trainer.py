@@ -104,12 +104,14 @@ class Trainer(QThread):
         kind, target = order.errand
         run = Run(order.experiment, order.held, stops=kind == "train")
         end = 2**62 if kind == "train" else run.updates + run.updates_until(target) if kind == "epoch" else target
+        # Each slice copies the parameters a few times, which must stay a small part of it.
+        seconds = max(SLICE_SECONDS, order.experiment.network.parameters.size * 2e-7)
         while self._order is order:
             most = self._allowance(order) if kind == "train" else end - run.updates
             if not most and kind == "train":
                 continue
             before = run.updates
-            stop = run.advance_for(SLICE_SECONDS, most, until_mistake=kind == "mistake") if most > 0 else None
+            stop = run.advance_for(seconds, most, until_mistake=kind == "mistake") if most > 0 else None
             self._due = max(self._due - (run.updates - before), 0.0)
             finished = stop is not None or run.updates >= end
             self.report = Report(order, run.snapshot(), run.last_batch()[:64], stop, finished)

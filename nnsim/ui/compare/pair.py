@@ -88,6 +88,8 @@ class _Pictures(Canvas):
 
 
 class PairView(View):
+    calm_seconds = 0.08
+
     def __init__(self, outbox: Outbox) -> None:
         super().__init__(outbox)
         self.pictures, self.difference = _Pictures("Both runs"), label(wrap=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QPixmap, QPolygonF, QStaticText
+from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF, QStaticText
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnsim.analysis.view_state import Bounds
@@ -91,7 +91,8 @@ class Canvas(Guarded, QWidget):
 
 def polygon(pixels: Floats) -> QPolygonF:
     made: QPolygonF = pg.functions.create_qpolygonf(len(pixels))
-    pg.functions.ndarray_from_qpolygonf(made)[:] = pixels
+    if len(pixels):
+        pg.functions.ndarray_from_qpolygonf(made)[:] = pixels
     return made
 
 
@@ -105,11 +106,26 @@ def draw_segments(painter: QPainter, ends: Floats) -> None:
 
 
 def draw_curve(painter: QPainter, pixels: Floats) -> None:
-    """A wide stroke costs the square of its length where it crosses itself, so it goes on in short pieces."""
+    """With the painter's pen, by the quickest way that looks the same."""
     stroke = painter.pen()
-    piece = len(pixels) if _exporting or stroke.widthF() <= 1 or stroke.style() != Qt.PenStyle.SolidLine else 48
-    for start in range(0, len(pixels) - 1, max(piece, 1)):
-        painter.drawPolyline(polygon(pixels[start : start + piece + 1]))
+    width, is_solid = stroke.widthF(), stroke.style() == Qt.PenStyle.SolidLine
+    if _exporting or width <= 1:
+        painter.drawPolyline(polygon(pixels))
+    elif width < 1.9 and painter.device().devicePixelRatioF() == 1:
+        # Two hairlines side by side take a fraction of the time of one wider line.
+        thin = QPen(stroke)
+        thin.setWidthF(0.999)
+        if not is_solid:
+            thin.setDashPattern([length * width for length in stroke.dashPattern()])
+        painter.setPen(thin)
+        for side in (-1, 1):
+            painter.drawPolyline(polygon(pixels + side * min((width - 1) / 2, 0.25)))
+        painter.setPen(stroke)
+    else:
+        # A wide stroke costs the square of its length where it crosses itself, so it goes on in short pieces.
+        piece = 48 if is_solid else max(len(pixels), 1)
+        for start in range(0, len(pixels) - 1, piece):
+            painter.drawPolyline(polygon(pixels[start : start + piece + 1]))
 
 
 def draw_arrow(painter: QPainter, start: QPointF, end: QPointF, tone: str, width: float = 2) -> None:

@@ -144,7 +144,9 @@ def draw_markers(
     seen = (
         (x > room.left() - reach) & (x < room.right() + reach) & (y > room.top() - reach) & (y < room.bottom() + reach)
     )
-    x, y, kinds = x[seen], y[seen], np.broadcast_to(kinds, len(seen))[seen]
+    kinds = np.broadcast_to(kinds, len(seen))
+    if not seen.all():
+        x, y, kinds = x[seen], y[seen], kinds[seen]
     if len(x) > MOST_MARKERS:
         _draw_dots(painter, room, x, y, markers, kinds)
     elif is_exporting():

@@ -11,10 +11,10 @@ from nnsim.analysis.view_state import ViewState
 from nnsim.engine.names import Floats
 from nnsim.model.dataset import Dataset
 from nnsim.model.experiment import Experiment
-from nnsim.ui.drawing.canvas import Mapping, draw_curve, is_exporting
+from nnsim.ui.drawing.canvas import Mapping, draw_curve
 from nnsim.ui.drawing.markers import draw_markers, experiment_markers
 from nnsim.ui.drawing.shades import as_image, shade_field
-from nnsim.ui.theme import hairline, look, pen
+from nnsim.ui.theme import hairline, pen
 
 
 def plane_points(dataset: Dataset, axes: tuple[int, int], output: int = 0) -> Floats:
@@ -26,14 +26,9 @@ def plane_points(dataset: Dataset, axes: tuple[int, int], output: int = 0) -> Fl
 
 
 def draw_boundaries(painter: QPainter, mapping: Mapping, field: Field, width: float = 1.3) -> None:
-    """At the usual size, two hairlines side by side look like one wider line, and take a fraction of its time."""
-    is_curve = field.choices is None
-    doubled = not is_curve and not is_exporting() and 1 < width * look.scale * look.weight < 1.6
-    painter.setPen(pen("accent", 2 * width) if is_curve else pen("text", hairline() if doubled else width))
+    painter.setPen(pen("accent", 2 * width) if field.choices is None else pen("text", width))
     for line in field.lines:
-        pixels = mapping.pixels(line)
-        for shift in (-0.15, 0.15) if doubled else (0,):
-            draw_curve(painter, pixels + shift)
+        draw_curve(painter, mapping.pixels(line))
 
 
 class Miniature(NamedTuple):

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtWidgets import QApplication, QMenu
 
 from nnsim.analysis.controls import VIEWS
@@ -121,8 +120,7 @@ def choose_class(window: "MainWindow", label: int) -> None:
 
 
 def choose_other_class(window: "MainWindow") -> None:
-    dataset = window.session.frame.experiment.dataset
-    counts = np.bincount(dataset.labels[~dataset.test], minlength=len(dataset.classes))
+    counts = window.session.frame.experiment.dataset.train_counts
     window.session.notify(None)
     if len(counts) < 2:
         window.menus.run("add_class")

@@ -235,6 +235,7 @@ class TopBar(SettingsControls):
             self.more,
             None,
             *ends,
+            gap=5,
             margins=(8, 3, 8, 6),
         )
         bar = boxed(self._row, "bar")
