@@ -9,7 +9,7 @@ from nnsim.model.edits.settings import configure
 from nnsim.model.encoding import Encoding
 from nnsim.model.experiment import Experiment
 from nnsim.model.notation import brief
-from nnsim.model.training import Obstacle, Stop, diverged_message, frozen_layers
+from nnsim.model.training import Obstacle, Stop, diverged_message, frozen_layers, obstacle
 
 # The notices that a lesson can silence.
 KEYS = ("fresh_start", "hidden_step", "diverged", "stopped")
@@ -100,3 +100,14 @@ def stop_notice(experiment: Experiment, stop: Stop) -> Notice | None:
             reasons.append(f"{measure} down to {brief(settings.stop_loss)}")
         return Notice(f"{when}: {', or '.join(reasons)}.", tone="news", key="stopped")
     return None
+
+
+def edit_notice(before: Experiment, after: Experiment, training: bool, shown: Notice | None) -> Notice | None:
+    """What to say after an edit. An obstacle is named only if Train has run into one, so painting never nags."""
+    old, new = before.network, after.network
+    if shown and shown.key == "obstacle" and not training and (problem := obstacle(after)):
+        return obstacle_notice(after, problem)
+    if training and old.activations != new.activations and (stuck := hidden_step_notice(after)):
+        return stuck
+    is_other = (old.sizes, old.activations, before.dataset.name) != (new.sizes, new.activations, after.dataset.name)
+    return FRESH_START if is_other and after.progress.updates else None

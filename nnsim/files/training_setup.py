@@ -6,6 +6,7 @@ from typing import Any
 from nnsim.errors import NnsimError
 from nnsim.model.choices import ACTIVATIONS
 from nnsim.model.dataset import Dataset
+from nnsim.model.edits.change import marked
 from nnsim.model.edits.data import regenerate, set_standardise, set_test_share
 from nnsim.model.edits.layers import insert_layer, remove_layer, resize_layer, set_activation
 from nnsim.model.edits.settings import configure
@@ -14,6 +15,7 @@ from nnsim.model.experiment import Experiment
 from nnsim.model.generators import GENERATORS
 from nnsim.model.network import check_shape
 from nnsim.model.presets import experiment_for
+from nnsim.model.progress import Mark
 from nnsim.model.settings import Settings
 from nnsim.model.value import one_of
 
@@ -90,6 +92,8 @@ class Setup:
             experiment = set_test_share(experiment, self.test_fraction)
         if self.seed is not None:
             experiment = _reseeded(experiment, self.seed)
+        if experiment != before:
+            experiment = marked(experiment, Mark(before.exact_epoch, "Change by command-line options"))
         resplit, trained = experiment.dataset is not before.dataset, bool(before.progress.updates)
         afresh = hidden != old_hidden or self.seed is not None
         if afresh:

@@ -13,10 +13,11 @@ from nnsim.analysis.timeline import Timeline
 from nnsim.analysis.view_state import NO_POINTS, ViewState, view_after
 from nnsim.engine import machine
 from nnsim.errors import NnsimError
-from nnsim.model.edits.change import Change
+from nnsim.model.edits.change import Change, marked
 from nnsim.model.edits.replacement import Replacement
 from nnsim.model.experiment import Experiment
 from nnsim.model.network import Parameter
+from nnsim.model.progress import Mark
 from nnsim.model.training import Stop, obstacle
 from nnsim.session.background import Job, end_jobs
 from nnsim.session.history import History, Step
@@ -138,6 +139,8 @@ class Session(QObject):
         if parameter != self._held:
             self._collect()
             self._held, now = parameter, self.history.now
+            if self.is_training and parameter:
+                now.experiment = marked(now.experiment, Mark(now.experiment.exact_epoch, "Hold weight"))
             now.timeline = now.timeline.extended(now.experiment, parameter, edited=True)
             self._assign(self._order.errand if self._order else None)
 
@@ -262,18 +265,10 @@ class Session(QObject):
             self._notice = notice
 
     def _update_notice(self, before: Experiment, after: Experiment) -> None:
-        old, new = before.network, after.network
-        problem = obstacle(after) if self._order or (self._notice and self._notice.key == "obstacle") else None
-        if self._notice is not notices.COMPILING and not (self._notice and self._notice.details):
+        shown = self._notice
+        if shown is not notices.COMPILING and not (shown and shown.details):
             self._notice = None
-        if problem and not self._order:
-            self._show(notices.obstacle_notice(after, problem))
-        elif self._order and old.activations != new.activations and (stuck := notices.hidden_step_notice(after)):
-            self._show(stuck)
-        elif after.progress.updates and (
-            (old.sizes, old.activations, before.dataset.name) != (new.sizes, new.activations, after.dataset.name)
-        ):
-            self._show(notices.FRESH_START)
+        self._show(notices.edit_notice(before, after, self.is_training, shown) or self._notice)
 
     def _publish(self) -> None:
         shown, now = self._past or self.experiment, self.history.now

@@ -15,6 +15,7 @@ from nnsim.model.edits.change import Change
 from nnsim.ui.guard import Guarded
 from nnsim.ui.widgets.text import Widget, restyle, tip
 
+ViewType = TypeVar("ViewType", bound="View")
 # Says why something cannot apply, or nothing if it can.
 Unfit = Callable[[Frame], str]
 
@@ -104,7 +105,7 @@ class View(Guarded, QWidget):
         for part in self._parts:
             part.display(frame)
 
-    def part(self, view: "ViewType") -> "ViewType":
+    def part(self, view: ViewType) -> ViewType:
         """Make another view a part of this one, which is shown the same frames."""
         self._parts.append(view)
         return view
@@ -142,9 +143,6 @@ class View(Guarded, QWidget):
                 control.widget.setToolTip(tip(reason) if reason else control.hint)
                 restyle(control.widget, "highlighted", state[2])
                 control.state = state
-
-
-ViewType = TypeVar("ViewType", bound=View)
 
 
 def is_steady(old: Frame | None, new: Frame) -> bool:

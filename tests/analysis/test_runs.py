@@ -11,6 +11,7 @@ from nnsim.analysis.surface import surfaces
 from nnsim.analysis.sweep import KNOBS, Sweep, run_sweep
 from nnsim.analysis.timeline import Timeline
 from nnsim.analysis.view_state import Bounds
+from nnsim.files.training_setup import Setup
 from nnsim.model.edits import layers, weights
 from nnsim.model.edits.change import change
 from nnsim.model.edits.settings import configure
@@ -137,3 +138,9 @@ def test_a_sweep_counts_successes_and_survives_divergence():
 def test_a_sweep_that_cannot_run_says_why_at_once(arguments, cause):
     with pytest.raises(nnsim.NnsimError, match=cause):
         Sweep(on("moons"), *arguments)
+
+
+def test_options_on_the_command_line_count_as_an_edit_on_the_timeline():
+    trained = nnsim.train(on("moons", count=20), 3)
+    assert Timeline.of(Setup(learning_rate=0.5).applied(trained)[0]).start == 3
+    assert Timeline.of(Setup().applied(trained)[0]).start == 0

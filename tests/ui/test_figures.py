@@ -4,10 +4,14 @@ from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
+from PySide6.QtCore import QPointF
 
 import nnsim
+from nnsim.analysis.field import Slice
+from nnsim.analysis.sweep import Sweep, run_sweep
 from nnsim.cli.export import VIEWS
 from nnsim.cli.main import run
+from nnsim.ui.figures.figure import Figure
 from tests.setups import mazur, on
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -79,3 +83,19 @@ def test_an_export_that_fails_names_the_cause_and_leaves_no_file(qapp, tmp_path,
     assert run(["export", *arguments]) == 1
     assert cause in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_comparison_and_a_sweep_export_as_figures(user):
+    user.session.adjust(pinned=user.experiment)
+    user.train(3)
+    with Figure("compare", user.frame) as figure:
+        assert [side.assessment.experiment.network for side in figure.widget.pair.pictures.sides] == [
+            user.experiment.network
+        ] * 2
+    *_, sweep = run_sweep(Sweep(user.experiment, "init", ("he",), 2, 50), Slice.of(user.frame.view))
+    user.session.adjust(sweep=sweep, sweeping=True)
+    with Figure("compare", user.frame) as figure:
+        picture, wall = figure.image(1), figure.widget.sweep.wall
+        tile = next(wall.tiles())[2]
+        corners = (tile.topLeft() + QPointF(x, y) * tile.width() / 8 for x in (1, 4, 7) for y in (1, 4))
+        assert len({picture.pixel(wall.mapTo(figure.widget, corner).toPoint()) for corner in corners}) > 2

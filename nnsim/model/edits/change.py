@@ -43,12 +43,17 @@ class Change:
         after = self.function(before)
         if after == before:
             return before
-        if self.cosmetic or not after.progress.updates:
-            return after
-        marks = after.progress.marks
-        if not marks or marks[-1].what != self.title or after.exact_epoch > 1.02 * marks[-1].epoch + 1:
-            marks = (*marks[:1], *marks[1:][2 - _MOST_MARKS :], Mark(before.exact_epoch, self.title))
-        return after.changed(progress=after.progress.changed(marks=marks))
+        return after if self.cosmetic else marked(after, Mark(before.exact_epoch, self.title))
+
+
+def marked(experiment: Experiment, mark: Mark) -> Experiment:
+    """With a mark on its timeline, if training has begun. A run of like edits shares one."""
+    marks = experiment.progress.marks
+    is_repeat = marks and marks[-1].what == mark.what and mark.epoch <= 1.02 * marks[-1].epoch + 1
+    if is_repeat or not experiment.progress.updates:
+        return experiment
+    marks = (*marks[:1], *marks[1:][2 - _MOST_MARKS :], mark)
+    return experiment.changed(progress=experiment.progress.changed(marks=marks))
 
 
 def change(

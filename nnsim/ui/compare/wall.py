@@ -134,7 +134,7 @@ class SweepView(View):
     def __init__(self, outbox: Outbox) -> None:
         super().__init__(outbox)
         self.wall, self.measure = Wall(outbox), label("", "muted", 11.5, wrap=True)
-        self._job = Job[Sweep](self, lambda sweep: outbox.adjust(sweep=sweep))
+        self._job = Job[Sweep](self, self._take)
         self._knob, self._chosen = "init", KNOBS["init"].usual
         self.setting = Picker("Setting", "The setting to vary.", self._list_knobs, "Learning rate")
         self.choices = Picker("Values", "The values to try. Choose one to add it or take it away.", self._list_choices)
@@ -182,6 +182,13 @@ class SweepView(View):
         )
         self.measure.setText(f"{setup}{', as it was then' * is_earlier}. {sweep.measure()}" if sweep else "")
         self._show_progress()
+
+    def _take(self, sweep: Sweep) -> None:
+        """Unless another file or step has been opened meanwhile."""
+        if self.frame.view.sweep and self.frame.view.sweep.base is sweep.base:
+            self.outbox.adjust(sweep=sweep)
+        else:
+            self._job.cancel()
 
     def _show_progress(self) -> None:
         sweep = self.frame.view.sweep

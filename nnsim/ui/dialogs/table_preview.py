@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHeaderView, QMenu, QPlainTextEdit, QProgressBar, QWidget
 
 from nnsim.engine.cancellation import check_cancelled
@@ -21,59 +21,16 @@ from nnsim.model.notation import counted
 from nnsim.model.presets import experiment_for
 from nnsim.session.background import Job
 from nnsim.ui.dialogs.asking import Dialog
+from nnsim.ui.dialogs.table_columns import ColumnList, column_lines
 from nnsim.ui.drawing.canvas import text_width
-from nnsim.ui.guard import Guarded
-from nnsim.ui.theme import colour, font, px
+from nnsim.ui.theme import px
 from nnsim.ui.widgets.boxes import Item, captioned, row
 from nnsim.ui.widgets.buttons import Picker, entry, pop_up
-from nnsim.ui.widgets.grid import NO_INDEX, Grid, Index, Role
-from nnsim.ui.widgets.text import describe, label, named, tip
+from nnsim.ui.widgets.grid import Grid, Index
+from nnsim.ui.widgets.text import describe, label, named
 
-_ROLES = {"target": "Target ▾", "input": "Input ▾", "out": "Left out ▾"}
 _HEADERS = {True: "The first row", False: "None"}
 _MARKS = {None: "As the file shows", ".": "Point: 0.5", ",": "Comma: 0,5"}
-
-
-class _Columns(Guarded, QAbstractTableModel):
-    """A row for each of the table's columns: its role, its name, its kind and its first values."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: list[tuple[str, ...]] = []
-
-    def show_lines(self, lines: list[tuple[str, ...]]) -> None:
-        if len(lines) == len(self.lines):
-            self.lines = lines
-            self.dataChanged.emit(self.index(0, 0), self.index(len(lines) - 1, 3))
-        else:
-            self.beginResetModel()
-            self.lines = lines
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = NO_INDEX) -> int:
-        return len(self.lines)
-
-    def columnCount(self, parent: Index = NO_INDEX) -> int:
-        return 4
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role == Role.DisplayRole:
-            return (
-                ("Use as", "Column", "Holds", "First rows")[section]
-                if orientation == Qt.Orientation.Horizontal
-                else section + 1
-            )
-        return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter if role == Role.TextAlignmentRole else None
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        line = self.lines[index.row()]
-        if role in (Role.DisplayRole, Role.ToolTipRole):
-            return " ".join(line[index.column()].split()) if role == Role.DisplayRole else tip(line[index.column()])
-        if role == Role.ForegroundRole:
-            return colour("muted" if line[0] == _ROLES["out"] else "text" if index.column() else "accent_text")
-        if line[0] == _ROLES["target"]:
-            return {Role.BackgroundRole: colour("tint"), Role.FontRole: font(12, bold=index.column() < 2)}.get(role)  # type: ignore[call-overload]
-        return None
 
 
 class TablePreview(Dialog):
@@ -120,7 +77,7 @@ class TablePreview(Dialog):
             ),
         }
         self._boxes = {name: captioned(picker.accessibleName(), picker) for name, picker in self.pickers.items()}
-        self._columns = _Columns()
+        self._columns = ColumnList()
         self.grid = Grid("The table's columns", self._columns)
         self.grid.setSelectionMode(Grid.SelectionMode.SingleSelection)
         self.grid.horizontalHeader().setStretchLastSection(True)
@@ -217,23 +174,7 @@ class TablePreview(Dialog):
             counts,
             table.sheets,
         )
-        lines: list[tuple[str, ...]] = []
-        for place, own in enumerate(table.columns):
-            role = "target" if place in choice.targets else "input" if place in choice.inputs else "out"
-            reason = (proposal.left_out.get(place, "") if proposal else "") or own.unusable
-            kind = (
-                f"{len(own.labels)} categories" + ", one input each" * (role == "input")
-                if own.kind == "category"
-                else f"{own.kind}s".replace("emptys", "nothing").replace("texts", "text")
-            )
-            lines.append(
-                (
-                    _ROLES[role],
-                    own.name,
-                    reason if role == "out" and reason else kind,
-                    "  |  ".join(cell[:30] for cell in own.cells.first(6)),
-                )
-            )
+        lines = column_lines(table, proposal, choice)
         self._columns.show_lines(lines)
         for place, most in enumerate((90, 220, 270)):
             self.grid.setColumnWidth(

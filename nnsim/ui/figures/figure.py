@@ -138,6 +138,7 @@ class Figure:
                 QRect(QPoint(), self.widget.size() + QSize(1, 1)),
                 colour("window" if self._name == "window" else "panel"),
             )
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             # Through QWidget, because a pyqtgraph plot has another method of that name.
             QWidget.render(self.widget, painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
 

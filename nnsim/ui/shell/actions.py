@@ -1,12 +1,8 @@
 """The one table of actions, which feeds the menus, the shortcuts and the shortcut sheet."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
-
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu
 
 from nnsim.analysis.controls import VIEWS
 from nnsim.model import presets
@@ -18,32 +14,10 @@ from nnsim.ui.plane.menus import fill_class_menu, fill_selection_menu
 from nnsim.ui.plane.switches import SWITCHES
 from nnsim.ui.plane.tools import TOOLS
 from nnsim.ui.shell import commands
+from nnsim.ui.shell.action import Action, Key
 
 if TYPE_CHECKING:
     from nnsim.ui.window import MainWindow
-
-Key = QKeySequence.StandardKey
-
-
-@dataclass(frozen=True)
-class Action:
-    """It either `run`s, or it is a submenu that `fill`s itself as it opens."""
-
-    title: str
-    hint: str
-    run: Callable[["MainWindow"], object] | None = None
-    keys: tuple[Key | str, ...] = ()
-    control: str = ""
-    unfit: Callable[["MainWindow"], str] = lambda _window: ""
-    checked: Callable[["MainWindow"], bool] | None = None
-    fill: Callable[["MainWindow", QMenu], None] | None = None
-
-    def shortcuts(self) -> list[QKeySequence]:
-        found = [QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)] for key in self.keys]
-        return list({sequence.toString(): sequence for group in found for sequence in group}.values())
-
-    def refusal(self, window: "MainWindow") -> str:
-        return window.session.frame.rules.refusal(self.control) or self.unfit(window)
 
 
 def _edit(
@@ -348,103 +322,3 @@ ACTIONS: dict[str, Action] = {
     ),
     "about": Action("&About nnsim", "The version and the credits.", partial(commands.show_help, page="about")),
 }
-
-# A name is an action, a pair is a submenu, and an empty name is a separator.
-Menu = tuple[str, tuple["str | Menu", ...]]
-STEPS = ("step", "step_epoch", "step_mistake")
-_EXPORTS = (
-    "export_figure",
-    "",
-    "export_onnx",
-    "export_numpy",
-    "export_torch",
-    "",
-    "export_points",
-    "export_history",
-    "",
-    "export_worksheet",
-    "export_answers",
-)
-MENUS: tuple[Menu, ...] = (
-    (
-        "&File",
-        (
-            ("&New", ("new", "new_demo", "new_blank")),
-            "open",
-            "open_table",
-            "open_link",
-            "recent",
-            "recover",
-            "",
-            "save",
-            "save_as",
-            ("&Export", _EXPORTS),
-            "",
-            "quit",
-        ),
-    ),
-    ("&Edit", ("undo", "redo", "", "copy", "paste", "", "select_all", "selection", "delete")),
-    (
-        "&Data",
-        (
-            "data_sets",
-            "open_table",
-            "regenerate",
-            "clear",
-            "",
-            "add_class",
-            "class",
-            "",
-            ("&Tool", tuple(f"tool_{name}" for name in TOOLS)),
-            "snap",
-        ),
-    ),
-    (
-        "&Network",
-        (
-            "perceptron",
-            "",
-            "add_layer",
-            "remove_layer",
-            "hidden_activation",
-            "",
-            "initialiser",
-            "lock_biases",
-            "unlock_all",
-        ),
-    ),
-    ("&Train", ("train", *STEPS, "", "replay", "new_weights", "", "faster", "slower")),
-    (
-        "&View",
-        (
-            ("&Go to", tuple(f"view_{name}" for name in VIEWS)),
-            *("enlarge", "", "flat", "mark_wrong", "show_test", "all_lines", "all_numbers", "log_loss", "fit", ""),
-            *(
-                "more_decimals",
-                "fewer_decimals",
-                "larger_text",
-                "smaller_text",
-                "theme",
-                "reset_layout",
-                "show_all",
-                "",
-            ),
-            *("present", "presented"),
-        ),
-    ),
-    (
-        "&Lessons",
-        (
-            "lessons",
-            "open_lesson",
-            "",
-            "next_step",
-            "previous_step",
-            "leave_lesson",
-            "",
-            "make_lesson",
-            "check_homework",
-        ),
-    ),
-    ("&Help", ("shortcuts", "glossary", "about")),
-)

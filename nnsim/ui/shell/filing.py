@@ -29,12 +29,6 @@ if TYPE_CHECKING:
     from nnsim.ui.lesson.editor import LessonEditor
     from nnsim.ui.window import MainWindow
 
-_TABLES = "*.csv *.tsv *.tab *.txt *.dat *.data *.arff *.xlsx *.xlsm *.xls *.ods"
-_FILTERS = {
-    "all": [f"Experiments, tables and lessons (*{SUFFIX} *.toml {_TABLES})", "All files (*)"],
-    "table": [f"Tables ({_TABLES})", "All files (*)"],
-    "lesson": [f"Lessons and work on them (*.toml *{SUFFIX})", "All files (*)"],
-}
 _NEVER_SAVED = (object(),)
 
 
@@ -97,7 +91,15 @@ class Filing(QObject):
         )
 
     def ask_open(self, kind: str) -> None:
-        ask_file(self._window, "Open", _FILTERS[kind], self.open, suggested_name(self._window.preferences))
+        from nnsim.files.tables.reading import TABLE_SUFFIXES
+
+        title, endings = {
+            "all": ("Experiments, tables and lessons", (SUFFIX, ".toml", *TABLE_SUFFIXES)),
+            "table": ("Tables", TABLE_SUFFIXES),
+            "lesson": ("Lessons and work on them", (".toml", SUFFIX)),
+        }[kind]
+        filters = [f"{title} ({' '.join(f'*{ending}' for ending in endings)})", "All files (*)"]
+        ask_file(self._window, "Open", filters, self.open, suggested_name(self._window.preferences))
 
     def open(self, source: str | Path, previewed: bool = True) -> None:
         """A SOURCE, or a lesson file. It is read first, so that a bad one changes nothing."""

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from nnsim.ui.shell.actions import ACTIONS, MENUS, STEPS, Menu
+from nnsim.ui.shell.actions import ACTIONS
+from nnsim.ui.shell.menu_layout import MENUS, STEPS, Menu
 from nnsim.ui.widgets.buttons import new_menu
 from nnsim.ui.widgets.text import tip
 

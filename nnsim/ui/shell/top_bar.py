@@ -4,151 +4,21 @@ from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFormLayout, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.view_state import SPEEDS
-from nnsim.model.choices import LOSSES, OPTIMIZERS
-from nnsim.model.edits.settings import SETTINGS, setting_change
+from nnsim.model.edits.settings import SETTINGS
 from nnsim.model.notation import brief
-from nnsim.model.settings import fitting_losses
+from nnsim.ui.shell.settings import MoreSettings, SettingsControls
 from nnsim.ui.theme import icon, px
-from nnsim.ui.view import Outbox, View, is_steady
+from nnsim.ui.view import Outbox, is_steady
 from nnsim.ui.widgets.boxes import boxed, captioned, column, row
-from nnsim.ui.widgets.buttons import Button, MenuButton, Picker, Switch, add_choices
-from nnsim.ui.widgets.number_field import NumberField, whole
+from nnsim.ui.widgets.buttons import Button, MenuButton
 from nnsim.ui.widgets.slider import Slider
-from nnsim.ui.widgets.text import Readout, describe, label, restyle
-
-# For each number: its title, its tool tip and its usual values.
-_NUMBERS: dict[str, tuple[str, str, tuple[float, ...]]] = {
-    "learning_rate": (
-        "Learning rate",
-        "How large a step each update takes.",
-        (0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10),
-    ),
-    "batch_size": ("Batch", "How many points each update learns from.", (1, 2, 4, 8, 10, 16, 32, 64, 128, 1024)),
-    "l1": (
-        "L1 penalty",
-        "Pulls weights towards 0 by a fixed amount, so that useless ones vanish.",
-        (0, 0.0001, 0.001, 0.01, 0.1),
-    ),
-    "l2": ("L2 penalty", "Shrinks large weights most, which gives smoother boundaries.", (0, 0.0001, 0.001, 0.01, 0.1)),
-    "dropout": ("Dropout", "The share of hidden neurons silenced at random in each update.", (0, 0.1, 0.2, 0.3, 0.5)),
-    "stop_epoch": ("Stop at epoch", "Stop when this epoch is reached. Leave it empty to go on.", ()),
-    "stop_loss": ("Stop at loss", "Stop when the training loss, or a step output's mistakes, are this low.", ()),
-}
-_WHOLE = ("batch_size", "stop_epoch")
-
-
-class SettingsControls(View):
-    """Builds controls for settings by name, and keeps them up to date."""
-
-    def __init__(self, outbox: Outbox) -> None:
-        super().__init__(outbox)
-        self.fields: dict[str, NumberField] = {}
-        self.pickers: dict[str, Picker] = {}
-        self.switches: dict[str, Switch] = {}
-
-    def number(self, name: str, room: str = "0.0001") -> NumberField:
-        title, hint, usual = _NUMBERS[name]
-        emptied = None if usual else partial(self.set, name, None)
-        entered = partial(lambda value: self.set(name, whole(float(value)) if name in _WHOLE else value))
-        self.fields[name] = NumberField(
-            title, hint, entered, room, emptied=emptied, presets=[(f"{v:g}", v) for v in usual]
-        )
-        self.fields[name].setPlaceholderText("" if usual else "never")
-        return self.fields[name]
-
-    def picker(self, name: str) -> Picker:
-        if name == "optimizer":
-            self.pickers[name] = Picker(
-                "Optimizer", "How the gradient is turned into a step.", self._list_optimizers, "Momentum"
-            )
-        else:
-            self.pickers[name] = Picker("Loss", "How wrong answers are scored.", self._list_losses, "Cross-entropy")
-        return self.pickers[name]
-
-    def switch(self, name: str, title: str, hint: str) -> Switch:
-        self.switches[name] = Switch(title, hint, partial(self.set, name))
-        return self.switches[name]
-
-    def set(self, name: str, value: object) -> None:
-        self.outbox.edit(setting_change(name, value))
-
-    def redraw(self, old: Frame | None, new: Frame) -> None:
-        if is_steady(old, new):
-            return
-        settings = new.experiment.settings
-        for name, field in self.fields.items():
-            field.show_value(
-                "" if (value := getattr(settings, name)) is None else str(value) if name in _WHOLE else f"{value:.12g}"
-            )
-        for name, picker in self.pickers.items():
-            picker.show_value((OPTIMIZERS | LOSSES)[getattr(settings, name)].title)
-        for name, switch in self.switches.items():
-            switch.setChecked(getattr(settings, name))
-
-    def _list_optimizers(self, menu: QMenu) -> None:
-        add_choices(menu, OPTIMIZERS, self.frame.experiment.settings.optimizer, partial(self.set, "optimizer"))
-
-    def _list_losses(self, menu: QMenu) -> None:
-        experiment = self.frame.experiment
-        fitting = fitting_losses(experiment.network.activations[-1], bool(experiment.dataset.classes))
-        needs = {
-            "cross_entropy": "This needs classes, and a sigmoid or softmax output.",
-            "squared_error": "A step output has no slope for this loss to work with.",
-            "perceptron": "This needs a step output.",
-        }
-        add_choices(
-            menu,
-            LOSSES,
-            experiment.settings.loss,
-            partial(self.set, "loss"),
-            lambda name: "" if name in fitting else needs[name],
-        )
-
-
-class MoreSettings(SettingsControls):
-    """Every setting, so that none is lost where the bar is too narrow for it."""
-
-    def __init__(self, outbox: Outbox, parent: QWidget) -> None:
-        super().__init__(outbox)
-        self.setParent(parent, Qt.WindowType.Popup)
-        form = QFormLayout(horizontalSpacing=px(14), verticalSpacing=px(6))
-        form.setContentsMargins(px(14), px(12), px(14), px(12))
-        for name in (
-            "learning_rate",
-            "optimizer",
-            "batch_size",
-            "loss",
-            "l1",
-            "l2",
-            "dropout",
-            "stop_epoch",
-            "stop_loss",
-        ):
-            widget = self.number(name) if name in _NUMBERS else self.picker(name)
-            widget.setFixedWidth(px(128))
-            form.addRow(
-                self.control(SETTINGS[name][0], label(widget.accessibleName())), self.control(SETTINGS[name][0], widget)
-            )
-        right = self.switch(
-            "stop_when_right", "Stop when all points are right", "Stop at the end of an epoch without a mistake."
-        )
-        form.addRow(
-            self.control(
-                "stop", right, lambda frame: "" if frame.experiment.dataset.classes else "Only classes can be right."
-            )
-        )
-        form.addRow(
-            self.control(
-                "shuffle", self.switch("shuffle", "Shuffle in each epoch", "Visit the points in a new order each time.")
-            )
-        )
-        self.setLayout(column(boxed(form, "popup")))
+from nnsim.ui.widgets.text import Readout, describe, restyle
 
 
 class TopBar(SettingsControls):

@@ -1,0 +1,33 @@
+"""Draws the pictures in the README and the manual, with the product's own exports. It needs no display."""
+
+from pathlib import Path
+
+import nnsim
+from nnsim.analysis.frame import Frame
+from nnsim.analysis.view_state import ViewState
+from nnsim.model.network import Neuron
+from nnsim.model.presets import first_sight
+from nnsim.ui.application import application
+from nnsim.ui.figures.animation import write_animation
+from nnsim.ui.figures.figure import Figure
+from nnsim.ui.theme import apply_look
+
+
+def main(folder: Path) -> None:
+    application(headless=True)
+    apply_look("light")
+    trained = nnsim.train(first_sight(), 170)
+    inside = frozenset({"data", "network", "walkthrough", "hidden", "loss"})
+    views = {
+        "window": ViewState(neuron=Neuron(0, 1)),
+        "inside": ViewState(showing=inside, walk=6, morph=2, selection=trained.dataset.ids[[4]]),
+    }
+    for name, view in views.items():
+        with Figure("window", Frame.still(trained, view)) as figure:
+            figure.save(folder / f"{name}.png", 2)
+    for _ in write_animation("boundary", Frame.still(trained), folder / "learning.gif", 0.6):
+        pass
+
+
+if __name__ == "__main__":
+    main(Path(__file__).parent / "pictures")

@@ -1,0 +1,55 @@
+"""Files that a released nnsim wrote. They are never written again: every later version must open them whole."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import nnsim
+from nnsim.files.experiment_file import VERSION, read_document
+from nnsim.lessons import schema
+from nnsim.lessons.checking import checked_row
+from nnsim.lessons.goals import judge
+from nnsim.lessons.reading import read_lesson
+from nnsim.model.network import Neuron
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+def test_there_is_a_file_for_each_version():
+    assert all((FORMATS / f"experiment-{n}.nnsim").exists() for n in range(1, VERSION + 1))
+    assert all((FORMATS / f"lesson-{n}.toml").exists() for n in range(1, schema.VERSION + 1))
+
+
+def test_an_experiment_of_format_1_opens_whole_and_trains_on_as_it_did():
+    document = read_document(FORMATS / "experiment-1.nnsim")
+    experiment, dataset, progress = document.experiment, document.experiment.dataset, document.experiment.progress
+    assert (dataset.name, dataset.credit, dataset.classes) == (
+        "Soils",
+        "Made up for this test",
+        ("dry", "moist", "wet ✓"),
+    )
+    assert (len(dataset), dataset.test_count, int(dataset.placed.sum()), dataset.colours[2]) == (31, 6, 1, "#123456")
+    assert experiment.encoding.titles(dataset) == ["depth", "kind = clay", "kind = sand", "depth²"]
+    assert (experiment.network.sizes, experiment.network.activations) == ((4, 3, 3), ("gelu", "softmax"))
+    assert np.flatnonzero(experiment.network.locks).tolist() == [1]
+    assert experiment.settings == nnsim.Settings(
+        "cross_entropy", "adam", 0.02, 4, 1e-4, 1e-3, 0.1, seed=7, stop_epoch=900
+    )
+    assert (progress.epoch, progress.position, progress.updates, len(progress.history)) == (12, 8, 86, 13)
+    assert progress.marks == ((12, "Cut connection"),)
+    assert (document.view.neuron, document.view.flat, document.hidden) == (Neuron(0, 2), True, {"noise"})
+    assert experiment.predict([[150.0, "sand"]])[0] == pytest.approx(
+        [0.07680983855029903, 0.7671033237178486, 0.15608683773185242], abs=1e-12
+    )
+    assert nnsim.evaluate(nnsim.train(experiment, 3)).train_loss == pytest.approx(0.7422185858267377, abs=1e-9)
+
+
+def test_a_lesson_of_format_1_and_work_on_it_open_whole():
+    lesson = read_lesson(FORMATS / "lesson-1.toml")
+    first, second = lesson.steps
+    assert (first.question.kind, first.hint, second.experiment) == ("predict", "Try the bias.", None)
+    assert lesson.rules(0).locked >= {"train", "layers"}
+    assert lesson.experiment(0).network.parameters.tolist() == [1, 1, 0]
+    assert (judge(lesson, 0, lesson.experiment(0)).is_met, judge(lesson, 0, lesson.solution(0)).is_met) == (False, True)
+    assert checked_row(lesson, FORMATS / "work-1.nnsim")[1:] == ["Student 1", "", "1 of 1", "yes", "One line"]
