@@ -161,3 +161,9 @@ def neighbouring_point(dataset: Dataset, view: ViewState, way: int, start: int =
         if len(dataset)
         else {}
     )
+
+
+def lively_speed(experiment: Experiment) -> int:
+    """The usual speed or, for large data, one at which the epochs still go by briskly."""
+    least = max(ViewState.speed, 30 * experiment.updates_per_epoch)
+    return next((speed for speed in SPEEDS if speed >= least), 0)

@@ -227,3 +227,7 @@ def test_an_animation_is_drawn_between_events_and_cancelling_it_writes_nothing(u
     user.click(user.dialog(ProgressDialog).buttons["Cancel"])
     wait_until(lambda: not user.window.findChildren(ProgressDialog))
     assert not list(tmp_path.iterdir())
+
+
+def test_large_data_opens_at_a_speed_at_which_its_epochs_go_by(open_window):
+    assert [open_window(on("moons", count=count)).frame.view.speed for count in (300, 5000, 50_000)] == [1000, 5000, 0]

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from nnsim.analysis.frame import Rules
 from nnsim.analysis.notices import Notice, Remedy
-from nnsim.analysis.view_state import ViewState
+from nnsim.analysis.view_state import ViewState, lively_speed
 from nnsim.errors import NnsimError
 from nnsim.files.document import Document
 from nnsim.files.experiment_file import SUFFIX, read_document, write_document
@@ -149,6 +149,8 @@ class Filing(QObject):
             self._begin(Course(self._session, lesson, work), min(work.step, len(lesson.steps) - 1), path)
         else:
             view = document.view
+            if path is None and view.speed == ViewState.speed:
+                view = replace(view, speed=lively_speed(document.experiment))
             if view.decimals == ViewState.decimals:
                 view = replace(view, decimals=self._window.preferences.decimals)
             self.course, self.path = None, path
