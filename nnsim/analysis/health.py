@@ -21,6 +21,7 @@ from nnsim.model.progress import Record
 from nnsim.model.samples import samples_of
 from nnsim.model.training import frozen_layers
 
+_FAIR_CHANCE = 50  # epochs
 _ENDS = {"sigmoid": (0.0, 1.0), "tanh": (-1.0, 1.0)}
 
 
@@ -151,6 +152,12 @@ def _vanishing(patient: _Patient) -> Finding | None:
 
 def _linear(patient: _Patient) -> Finding | None:
     hidden = patient.experiment.network.activations[:-1]
+    experiment = patient.experiment
+    is_plain = all(feature.kind in ("value", "is") for feature in experiment.encoding.features)
+    if not hidden and is_plain and experiment.epoch >= _FAIR_CHANCE and patient.struggles:
+        cause = "Without a hidden layer it can only draw straight lines, and so far none has fitted these points."
+        cure = Change(lambda e: layers.leave_perceptron(layers.insert_layer(e, 0)), "layers", "Add layer")
+        return Finding("linear", "The network is only linear", cause, Remedy("Add a hidden layer", cure), layers=(0,))
     if set(hidden) != {"identity"}:
         return None
     cause = "Identity layers in a row do no more than one layer does, however many there are."

@@ -39,7 +39,9 @@ def read_neuron(experiment: Experiment, neuron: Neuron, probe: tuple[float, ...]
     def term(weight: float, value: float | None = None) -> str:
         factor = "" if value is None else rounded(value, decimals)
         factor = factor and f"\u00a0×\u00a0{f'({factor})' if factor.startswith('−') else factor}"
-        return f"{'−' if weight < 0 else '+'}\u00a0{rounded(abs(weight), decimals)}{factor}"
+        return (
+            f"{'−' if rounded(weight, decimals).startswith('−') else '+'}\u00a0{rounded(abs(weight), decimals)}{factor}"
+        )
 
     shown = len(w) if len(w) <= _MOST_TERMS else _MOST_TERMS - 2
     terms = [*map(term, w[:shown], received), *["+ …"] * (shown < len(w)), term(b)]

@@ -35,6 +35,12 @@ FRESH_START = Notice(
     "news",
     "fresh_start",
 )
+NO_LONGER_A_PERCEPTRON = Notice(
+    "This is no longer a perceptron, but it still has a perceptron's slow settings.",
+    (Remedy("Use the usual ones", "leave_perceptron"),),
+    "news",
+    "fresh_start",
+)
 COMPILING = Notice(
     "Preparing the maths engine for this computer, which takes a few seconds, once. "
     "If you press Train now, training starts when it is ready.",
@@ -109,5 +115,8 @@ def edit_notice(before: Experiment, after: Experiment, training: bool, shown: No
         return obstacle_notice(after, problem)
     if training and old.activations != new.activations and (stuck := hidden_step_notice(after)):
         return stuck
+    was_perceptron = before.counts_mistakes and old.depth == 1 and before.settings.stop_when_right
+    if was_perceptron and (new.depth > 1 or not after.counts_mistakes):
+        return NO_LONGER_A_PERCEPTRON
     is_other = (old.sizes, old.activations, before.dataset.name) != (new.sizes, new.activations, after.dataset.name)
     return FRESH_START if is_other and after.progress.updates else None

@@ -77,7 +77,9 @@ class ViewState:
             fixes["label"] = max(len(dataset.classes) - 1, 0)
         if not 0 <= self.output < len(dataset.target_columns):
             fixes["output"] = 0
-        if not 0 <= min(self.axes) <= max(self.axes) < width or (width > 1 and self.axes[0] == self.axes[1]):
+        is_fresh = self.axes == ViewState.axes and not self.probe and self.bounds is None
+        is_valid = 0 <= min(self.axes) <= max(self.axes) < width and (width == 1 or self.axes[0] != self.axes[1])
+        if is_fresh or not is_valid:
             fixes |= {"axes": usual_axes(dataset), "bounds": None}
         if not _is_row(self.probe, dataset):
             fixes["probe"] = usual_probe(dataset)

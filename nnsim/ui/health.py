@@ -106,7 +106,7 @@ class HealthView(View):
         self.cards: list[FindingCard] = []
         self._vitals, self._all_well = (
             _Vitals("Gradients and outputs by layer"),
-            label("✓ Nothing is wrong.", "success", wrap=True),
+            label("✓ None of the usual troubles.", "success", wrap=True),
         )
         self._vitals.setToolTip(
             tip(

@@ -5,6 +5,7 @@ import html
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.neuron import Reading, input_lines, read_neuron
@@ -95,16 +96,8 @@ class NeuronView(View):
         self.control("", self.off, self._is_output)
         self._sliders = boxed(column(None, (self.weights, 1000), self.bias, None, gap=0))
         self._sliders.setMaximumWidth(px(340))
-        self.setLayout(
-            row(
-                (self._sliders, 10),
-                (self.equation, 10),
-                (self._curve, 5),
-                column(self.off, None),
-                gap=8,
-                margins=(12, 4, 4, 6),
-            )
-        )
+        self._main = row((self._sliders, 2), (self.equation, 2), gap=8)
+        self.setLayout(row((self._main, 4), (self._curve, 1), column(self.off, None), gap=8, margins=(12, 4, 4, 6)))
 
     def redraw(self, old: Frame | None, new: Frame) -> None:
         if not differs(
@@ -138,7 +131,11 @@ class NeuronView(View):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Where room is short, the sliders and the equation come first."""
-        self._curve.setVisible(self.width() >= px(470))
+        stacked = self.width() < px(440)
+        self._curve.setVisible(self.width() >= px(520))
+        self._sliders.setMinimumWidth(0 if stacked else px(230))
+        self._main.setStretch(0, 3 if stacked else 2)
+        self._main.setDirection(QBoxLayout.Direction.TopToBottom if stacked else QBoxLayout.Direction.LeftToRight)
 
     def _bind(self, widget: WeightRow, source: int) -> None:
         parameter = Parameter(*self.neuron, source)

@@ -10,7 +10,7 @@ from nnsim.analysis.frame import Frame
 from nnsim.model.notation import brief
 from nnsim.ui.drawing.canvas import Canvas, Mapping, draw_pill, pill_rect
 from nnsim.ui.drawing.chart import Series, draw_key, draw_loss_chart
-from nnsim.ui.theme import colour, pen, px
+from nnsim.ui.theme import colour, font, pen, px
 from nnsim.ui.view import Outbox, View, differs
 from nnsim.ui.widgets.boxes import boxed, column, row
 from nnsim.ui.widgets.buttons import Button, Toggle
@@ -28,13 +28,15 @@ class LossChart(Canvas):
         self._outbox = outbox
         self._mapping: Mapping | None = None
         self.setMouseTracking(True)
-        self.setMinimumHeight(px(70))
+        self.setMinimumHeight(px(22))
 
     def paint(self, painter: QPainter) -> None:
         if not self.series:
             return
         frame, room = self.frame, QRectF(self.rect()).adjusted(px(42), px(25), -px(12), -px(16))
         draw_key(painter, QRectF(px(8), 0, self.width() - px(8), px(20)), self.series)
+        if room.height() < px(8):
+            return
         self._mapping = mapping = draw_loss_chart(
             painter, room, self.series, frame.view.log_loss, frame.latest.counts_mistakes
         )
@@ -106,13 +108,15 @@ class LossView(View):
             "log",
             "Use a logarithmic scale, which spreads out small losses.",
             lambda on: outbox.adjust(log_loss=on),
-            kind="quiet",
+            kind="chip",
         )
         self.control(
             "",
             self.log,
             lambda frame: "Mistakes are counted on a linear scale." if frame.latest.counts_mistakes else "",
         )
+        self.log.setFont(font(11.5))
+        self.log.setFixedSize(px(34), px(23))
         self.best = Button(
             "Best test loss",
             "Go back to the epoch with the lowest test loss.",

@@ -22,6 +22,7 @@ from nnsim.ui.view import Outbox, is_steady
 
 # A presentation on a 1024 × 768 projector has this scale, and larger screens have it in proportion.
 _PRESENTATION_SCALE, _PRESENTATION_WEIGHT = 1.3, 1.3
+_LESSON_WIDTH = 1024
 _USUAL_SIZE = QSize(1440, 860)
 
 
@@ -73,6 +74,8 @@ class MainWindow(Guarded, QMainWindow):
                 _PRESENTATION_SCALE * min(screen.width() / 1024, screen.height() / 768),
                 _PRESENTATION_WEIGHT,
             )
+            if self.filing.course:  # three columns have to fit side by side
+                scale = min(scale, screen.width() / _LESSON_WIDTH)
         fronts = tuple(self.session.view.showing)
         if old := self.takeCentralWidget():
             old.hide()
@@ -102,7 +105,7 @@ class MainWindow(Guarded, QMainWindow):
 
     def show_course(self) -> None:
         """After a lesson has begun or ended."""
-        self._attach_course()
+        self.rebuild() if self.presenting else self._attach_course()
         if course := self.filing.course:
             course.turned.connect(self._turn)
             course.written.connect(self._note_writing)

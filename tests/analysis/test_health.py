@@ -2,7 +2,7 @@ import pytest
 
 import nnsim
 from nnsim.analysis.health import DIAGNOSES, examine
-from nnsim.model.edits import weights
+from nnsim.model.edits import layers, weights
 from nnsim.model.evaluation import assess
 from nnsim.model.network import Parameter
 from tests.setups import mazur, on
@@ -68,3 +68,8 @@ def test_a_healthy_run_raises_nothing_at_any_stage(name, activation):
 def test_the_gradient_size_is_the_root_mean_square_over_a_layers_weights():
     published = [0.082167041, 0.082667628, -0.022602540, -0.022740242]
     assert examine(assess(mazur())).vitals[1].gradient == pytest.approx((sum(g * g for g in published) / 4) ** 0.5)
+
+
+def test_a_perceptron_that_is_stuck_on_xor_is_offered_a_hidden_layer_that_solves_it():
+    stuck = nnsim.train(layers.make_perceptron(on("xor")), 60)
+    assert nnsim.evaluate(nnsim.train(findings(stuck)["linear"].remedy.action(stuck), 1000)).train_accuracy == 1

@@ -6,6 +6,7 @@ NNSIM_ACTIONS sets about how many actions it takes, and NNSIM_SEED which ones.
 import os
 import sys
 import traceback
+import uuid
 
 import numpy as np
 import pytest
@@ -122,7 +123,7 @@ def machine_for(open_window, folder, faults, tally):
                 if not isinstance(dialog := QApplication.activeModalWidget(), QDialog):
                     return
                 if isinstance(dialog, QFileDialog) and dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
-                    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(folder / f"file {len(tally)}"))
+                    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(folder / uuid.uuid4().hex))
                     dialog.accept()
                 elif isinstance(dialog, QFileDialog | QColorDialog):
                     dialog.reject()

@@ -11,6 +11,7 @@ from nnsim.analysis.field import Slice
 from nnsim.analysis.sweep import Sweep, run_sweep
 from nnsim.cli.export import VIEWS
 from nnsim.cli.main import run
+from nnsim.model.choices import ACTIVATIONS
 from nnsim.ui.figures.figure import Figure
 from tests.setups import mazur, on
 
@@ -99,3 +100,13 @@ def test_a_comparison_and_a_sweep_export_as_figures(user):
         tile = next(wall.tiles())[2]
         corners = (tile.topLeft() + QPointF(x, y) * tile.width() / 8 for x in (1, 4, 7) for y in (1, 4))
         assert len({picture.pixel(wall.mapTo(figure.widget, corner).toPoint()) for corner in corners}) > 2
+
+
+@pytest.mark.parametrize("activation", [name for name in ACTIVATIONS if name != "softmax"])
+def test_a_worksheet_defines_its_activation(saved, tmp_path, activation):
+    source = saved(on("xor", (2,), activation))
+    assert [run(["export", source, str(tmp_path / name), "--view", "walkthrough"]) for name in ("a.md", "a.pdf")] == [
+        0,
+        0,
+    ]
+    assert (tmp_path / "a.md").read_text("utf-8").count(r"\varphi'(a) =") == 2

@@ -183,3 +183,12 @@ def test_a_blank_network_takes_any_shape_with_typed_inputs_and_targets(user):
     user.answer("Create")
     assert user.experiment.network.sizes == (4, 3, 1)
     assert user.experiment.dataset.inputs.tolist() == [[1, 0.5, -2, 0.25]]
+
+
+def test_leaving_the_perceptron_offers_the_usual_settings_back(open_window):
+    user = open_window(on("xor"))
+    user.menu("Network", "Perceptron")
+    user.click("Add a layer")
+    user.click("Use the usual ones")
+    assert (user.experiment.network.activations[-1], user.experiment.settings.optimizer) == ("sigmoid", "adam")
+    user.train_until(lambda frame: frame.assessment.metrics.train_accuracy == 1)

@@ -166,3 +166,17 @@ def test_the_main_job_works_by_keyboard_alone(painter):
     painter.keys("Ctrl+2", "Down", "Return")
     painter.type("2")
     assert painter.experiment.network.weights[0][0, 1] == 2
+
+
+def test_the_test_share_on_show_is_the_real_one_for_painted_points(painter):
+    painter.place(*[(x / 2, 0) for x in range(-2, 3)])
+    share = painter.view("data").test_share
+    assert share.readout.text() == "0%"
+    painter.slide(share.slider, 4 / 18)
+    assert (share.readout.text(), painter.experiment.dataset.test_count) == ("20%", 1)
+
+
+def test_a_table_opens_on_two_inputs_that_measure_something(open_window):
+    rows = [[n % 2, n % 3, n * 0.37, n * n] for n in range(40)]
+    user = open_window(nnsim.Experiment(nnsim.Network.create([4, 1]), nnsim.Dataset(rows, [0, 1] * 20)))
+    assert user.frame.view.axes == (2, 3)

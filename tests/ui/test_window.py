@@ -135,6 +135,8 @@ def test_a_teacher_makes_a_lesson_a_student_hands_it_in_and_the_teacher_checks_i
     teacher.click(editor.buttons["Capture solution"])
     assert "does not meet the goal" in editor.status.text()
     teacher.type("0", into=teacher.view("neuron").weights.rows[0].field)
+    teacher.click(editor.buttons["Capture again"])
+    assert "it is no start" in editor.status.text()
     teacher.click(editor.buttons["Capture solution"])
     for button, name in (("Save…", "own.toml"), ("Copy for students…", "class.toml")):
         teacher.click(editor.buttons[button])

@@ -20,10 +20,37 @@ from nnsim.model.network import Neuron
 from nnsim.model.samples import encoded_rows
 
 PARAMETERS = Limit(1000, "weights and biases on a worksheet")
+_SIGMOID = r"\frac{1}{1 + e^{-a}}"
+# φ(a) and φ′(a). A semicolon parts the case a > 0 from the rest.
+_FORMULAS = {
+    "step": ("1;0", "0"),
+    "identity": ("a", "1"),
+    "sigmoid": (_SIGMOID, r"y\,(1 - y)"),
+    "tanh": (r"\tanh a", "1 - y^2"),
+    "relu": ("a;0", "1;0"),
+    "leaky_relu": (r"a;0.01\,a", "1;0.01"),
+    "elu": ("a;e^a - 1", "1;e^a"),
+    "softplus": (r"\ln(1 + e^a)", _SIGMOID),
+    "silu": (rf"a\,s,\ s = {_SIGMOID}", r"s + a\,s\,(1 - s)"),
+    "gelu": (
+        r"\tfrac{1}{2}a\,(1 + u),\ u = \tanh\big(c\,(a + 0.044715\,a^3)\big),\ c = \sqrt{2/\pi}",
+        r"\tfrac{1}{2}\big(1 + u + a\,c\,(1 - u^2)(1 + 0.134145\,a^2)\big)",
+    ),
+    "sine": (r"\sin a", r"\cos a"),
+}
+
+
+def _definition(activation: str) -> str:
+    """Softmax needs none: its stage spells it out."""
+    if activation == "softmax":
+        return ""
+    value, slope = (part.replace(";", r"\ \text{if}\ a > 0,\ \text{else}\ ") for part in _FORMULAS[activation])
+    return rf"y = \varphi(a) = {value} \qquad \varphi'(a) = {slope}"
 
 
 @dataclass(frozen=True)
 class Worksheet:
+    sizes: tuple[int, ...]
     introduction: str
     givens: list[Passage]
     tasks: list[Passage]
@@ -69,14 +96,16 @@ def worksheet(experiment: Experiment, row: int, decimals: int) -> Worksheet:
             narrator.write.equation(narrator.parameter_symbol(p), "", network.value(p), "locked" * network.is_locked(p))
             for p in parameters
         ]
-        givens.append(Passage(f"{layer_title(network, layer)}: {ACTIVATIONS[name].title}", "", "", values))
+        givens.append(
+            Passage(f"{layer_title(network, layer)}: {ACTIVATIONS[name].title}", "", _definition(name), values)
+        )
     introduction = (
         f"A {'-'.join(map(str, network.sizes))} network learns from one point, with the "
         f"{LOSSES[str(paper.settings.loss)].title.lower()} loss. "
         "The weight W with the indices i, j joins input i to neuron j. "
         f"The given numbers are exact. Answers are shown to {shown} decimals, but computed without rounding on the way."
     )
-    return Worksheet(introduction, givens, tasks)
+    return Worksheet(network.sizes, introduction, givens, tasks)
 
 
 def as_markdown(sheet: Worksheet) -> str:

@@ -16,9 +16,11 @@ from nnsim.model.edits.rewiring import (
     two_outputs_as_one,
     wiring_of,
 )
+from nnsim.model.edits.settings import configure
 from nnsim.model.edits.weights import new_weights
-from nnsim.model.experiment import Experiment, output_count
+from nnsim.model.experiment import Experiment, output_count, usual_output
 from nnsim.model.network import Network, Neuron
+from nnsim.model.settings import Settings
 from nnsim.model.value import one_of
 
 _NEW_LAYER_SIZE = 4
@@ -131,3 +133,15 @@ def make_perceptron(experiment: Experiment) -> Experiment:
     )
     unlocked = experiment.network.locked(weights=False, biases=False)
     return new_weights(experiment.changed(network=unlocked, settings=settings), seed=settings.seed)
+
+
+@edit("activation", "Use the usual settings")
+def leave_perceptron(experiment: Experiment) -> Experiment:
+    """A smooth output, and the usual settings in place of Rosenblatt's, if those are what it has."""
+    settings, usual = experiment.settings, Settings()
+    if experiment.counts_mistakes:
+        experiment = set_activation(experiment, experiment.network.depth - 1, usual_output(experiment.dataset))
+    if (settings.optimizer, settings.batch_size) != ("sgd", 1):
+        return experiment
+    names = ("optimizer", "learning_rate", "batch_size", "stop_when_right")
+    return configure(experiment, **{name: getattr(usual, name) for name in names})

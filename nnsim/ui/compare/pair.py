@@ -113,10 +113,11 @@ class PairView(View):
             self._reached = self.pictures.sides = None
         if not steady:
             changes = differences(pinned, current) if pinned else []
-            midway = " Press Train both for a fair start." if current.progress.marks else ""
-            self.difference.setText(
-                f"Changed: {'; '.join(changes)}.{midway}" if changes else "Now change one thing." * bool(pinned)
+            told = f"Changed: {'; '.join(changes)}." if changes else "Now change one thing."
+            midway = " This run was edited on the way: press Train both for a fair start." * bool(
+                current.progress.marks
             )
+            self.difference.setText(told + midway if pinned else "")
             self.pictures.update()
         if pinned is None or not new.ready:
             self._job.cancel()

@@ -78,7 +78,9 @@ class Wall(Canvas):
                 painter.fillRect(tile, colour("window"))
                 continue
             if id(trial) not in self._pictures:
-                self._pictures[id(trial)] = Miniature.of(trial.experiment, trial.field, ViewState())
+                self._pictures[id(trial)] = Miniature.of(
+                    trial.experiment, trial.field, ViewState(flat=trial.field.choices is not None)
+                )
             self._pictures[id(trial)].draw(painter, tile)
             if trial.diverged or trial.score >= SUCCESS:
                 mark = QRectF(tile.right() - px(14), tile.bottom() - px(14), px(14), px(14))

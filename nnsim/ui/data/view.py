@@ -108,6 +108,8 @@ class DataView(View):
         self.groups.title.setText(groups_are)
         self.groups.show_value(recipe.groups if recipe else 2, str(recipe.groups) if recipe else "")
         share = 0.0 if dataset.is_truth_table else new.experiment.settings.test_fraction
+        if dataset.placed.any():  # points placed by hand are training points until this slider is moved
+            share = dataset.test_count / len(dataset)
         self.test_share.show_value(share, percent(share))
         self._credit.setText(f"Data: {dataset.credit}" if dataset.credit else dataset.name)
         self._credit.setVisible(recipe is None and bool(self._credit.text()))

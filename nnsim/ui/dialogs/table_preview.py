@@ -200,6 +200,8 @@ class TablePreview(Dialog):
         self.problem.setVisible(bool(problem))
         self.notes.setVisible(bool(self.notes.toPlainText()))
         self.buttons["Open"].setEnabled(not problem)
+        if not problem and not self.grid.hasFocus():
+            self.buttons["Open"].setFocus()
         self._show_pickers()
 
     def _fail(self, error: Exception) -> None:

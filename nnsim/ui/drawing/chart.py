@@ -75,11 +75,19 @@ def draw_series(painter: QPainter, mapping: Mapping, series: Series, width: floa
 def draw_key(painter: QPainter, room: QRectF, series: Sequence[Series]) -> None:
     """A sample of each line with its title, side by side."""
     titled = [one for one in series if one.title]
-    for place, one in enumerate(titled):
-        left, width = room.left() + place * room.width() / len(titled), room.width() / len(titled)
+    titles = [one.title for one in titled]
+    for long, short in ((" right", ""), ("training", "train")):
+        if sum(text_width(title) + px(27) for title in titles) > room.width():
+            titles = [title.replace(long, short) for title in titles]
+    # In equal parts while that fits, so that a title does not move as the numbers before it change.
+    needs = [max(text_width(title) + px(27), room.width() / len(titles)) for title in titles]
+    left = room.left()
+    for one, title, need in zip(titled, titles, needs, strict=True):
+        width = min(need, room.right() - left)
         painter.setPen(pen(one.tone, 1.8, one.dashed))
         painter.drawLine(QPointF(left, room.center().y()), QPointF(left + px(16), room.center().y()))
-        draw_text(painter, QRectF(left + px(21), room.top(), width - px(23), room.height()), one.title)
+        draw_text(painter, QRectF(left + px(21), room.top(), width - px(21), room.height()), title)
+        left += width
 
 
 def draw_loss_chart(painter: QPainter, room: QRectF, series: Sequence[Series], log: bool, whole: bool) -> Mapping:

@@ -26,7 +26,7 @@ from nnsim.ui.widgets.boxes import row
 from nnsim.ui.widgets.buttons import pop_up
 
 _QUICK_NANOSECONDS = 1_000_000
-_PICTURE_SECONDS = 0.04
+_PICTURE_SECONDS, _FEW_NEURONS = 0.04, 9  # the pictures in more neurons than this do not follow every frame
 _MOVES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -82,7 +82,7 @@ class GraphCanvas(Canvas):
                 self._reveal(Neuron(view.parameter.layer - 1, view.parameter.source))
         paused = old is not None and old.running and not new.running
         if is_steady(old, new):
-            if self._pace.is_due(new, _PICTURE_SECONDS):
+            if sum(network.sizes) <= _FEW_NEURONS or self._pace.is_due(new, _PICTURE_SECONDS):
                 self._compute(True)
         elif (
             paused
@@ -221,7 +221,7 @@ class GraphCanvas(Canvas):
         names = experiment.encoding.titles(experiment.dataset)[:40]
         left = max([px(30), *(text_width(name, 14 if len(name) < 7 else 11.5) for name in names)]) + px(14)
         right = max([px(40), *(text_width(name) + px(13) for name in output_titles(experiment))]) + px(14)
-        labels = (min(left, self.width() * 0.2), min(right, self.width() * 0.18))
+        labels = (min(left, self.width() * 0.26), min(right, self.width() * 0.22))
         self.places = GraphLayout(experiment.network.sizes, QSizeF(self.size()), labels, self._firsts)
         if self._faces and not self._fits(self._faces):
             self._faces = None

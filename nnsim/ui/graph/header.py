@@ -20,7 +20,7 @@ from nnsim.ui.widgets.buttons import Button, MenuButton, Picker, small
 from nnsim.ui.widgets.number_field import NumberField, whole
 from nnsim.ui.widgets.text import CENTRE, Readout
 
-_ROOMY, _NARROW = 126, 74  # the distances between columns from which more controls fit
+_ROOMY, _NARROW = 144, 74  # the distances between columns from which more controls fit
 
 
 class LayerControls(View):
@@ -62,16 +62,16 @@ class LayerControls(View):
             self.control("neurons", widget)
         self.control("neurons", self.more, self._too_wide)
         self.control("activation", self.activation)
-        self.setLayout(
-            column(row((self.title, 1), self._sizing, gap=0), self.activation, self.compact, self._caption, None, gap=3)
-        )
+        self._top = row((self.title, 1), self._sizing, gap=0)
+        self.setLayout(column(self._top, self.activation, self.compact, self._caption, None, gap=3))
 
     def arrange(self, frame: Frame, spacing: float) -> None:
         network = frame.experiment.network
         size, name = network.sizes[self.layer + 1], ACTIVATIONS[network.activations[self.layer]].title
         is_hidden, roomy, narrow = self.layer < network.depth - 1, spacing >= px(_ROOMY), spacing < px(_NARROW)
         title = layer_title(network, self.layer)
-        self.title.setText(title if roomy or not (is_hidden or narrow) else f"{size}" if narrow else "")
+        short = str(size) if narrow else f"H{self.layer + 1}" if spacing >= px(114) else ""
+        self.title.setText(title if roomy or not (is_hidden or narrow) else short)
         self.title.setVisible(bool(self.title.text()))
         self.title.setFixedHeight(px(20))
         self._sizing.setVisible(is_hidden and not narrow)
@@ -82,12 +82,8 @@ class LayerControls(View):
             self.compact.setIcon(curve_icon(network.activations[self.layer], look.colours))
         self.compact.setAccessibleName(f"{title}: {name}")
         self.compact.setVisible(narrow)
-        self.setFixedSize(
-            min(px(122), int(spacing) - px(26 if spacing >= px(96) else 3))
-            if not roomy
-            else px(122 if is_hidden else 104),
-            px(52),
-        )
+        self.setFixedSize(min(px(122 if is_hidden else 104), int(spacing) - px(3)), px(52))
+        self._top.setContentsMargins(*(0 if roomy or narrow else px(9), 0) * 2)
 
     def arrange_for_figure(self, frame: Frame, spacing: float) -> None:
         """Words in place of the controls."""
@@ -144,8 +140,13 @@ class Header(View):
                 (controls.arrange_for_figure if self.is_figure else controls.arrange)(frame, layout.spacing)
                 left = min(round(layout.columns[layer + 1].x - controls.width() / 2), self.width() - controls.width())
                 controls.move(left, 0)
-                insert.move(round((edge + left - insert.width()) / 2), px(27))
+                # Between the lists if there is room, or else between the titles.
+                middle = (
+                    (edge + left) / 2 if left - edge >= insert.width() else layout.columns[layer].x + layout.spacing / 2
+                )
+                insert.move(round(middle - insert.width() / 2), px(27) * (left - edge >= insert.width()))
+                insert.raise_()
                 insert.setEnabled(not (frame.rules.refusal("layers") or too_deep(frame)))
-                has_room, edge = left - edge >= insert.width(), left + controls.width()
+                has_room, edge = layout.spacing >= px(44), left + controls.width()
             controls.setVisible(layer < depth)
             insert.setVisible(layer < depth and has_room and not self.is_figure and "layers" not in frame.rules.hidden)

@@ -22,10 +22,12 @@ from nnsim.ui.widgets.text import CENTRE, label
 class _Key(Canvas):
     def paint(self, painter: QPainter) -> None:
         x, middle = self.width() - px(168) - text_width("weight", 11), self.height() / 2
-        if x < -px(58):
-            return
-        if x < 0:  # the bias is left out
-            x += px(58)
+        if x >= 0:
+            self._paint_bias(painter, self._paint_weights(painter, x, middle), middle)
+        elif self.width() >= px(50):  # the colours are easier to guess than the small circle
+            self._paint_bias(painter, self.width() - px(50), middle)
+
+    def _paint_weights(self, painter: QPainter, x: float, middle: float) -> float:
         for tone, text in (("", "weight"), ("negative", "−"), ("positive", "+")):
             if tone:
                 painter.setPen(pen(tone, 3))
@@ -33,6 +35,9 @@ class _Key(Canvas):
                 x += px(27)
             draw_text(painter, QRectF(x, 0, text_width(text, 11), self.height()), text, "muted", 11)
             x += text_width(text, 11) + px(12)
+        return x
+
+    def _paint_bias(self, painter: QPainter, x: float, middle: float) -> None:
         painter.setPen(pen("faint"))
         painter.setBrush(colour("panel"))
         painter.drawEllipse(QPointF(x + px(9), middle), px(7), px(7))

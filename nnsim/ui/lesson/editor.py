@@ -194,7 +194,11 @@ class LessonEditor(Guarded, QDialog):
         self.status.setText("Captured. Now write its text, and choose its locks and its goal.")
 
     def _recapture(self) -> None:
+        before, place = self.script, self.steps.currentRow()
         self._put_step(self._as_window_is(self._step()))
+        if place in self._solved_from_the_start():
+            self._put(before)
+            raise NnsimError("The window meets the goal already, so it is no start. Did you mean Capture solution?")
         self._show_step()
         self.status.setText("Captured again.")
 
@@ -209,6 +213,11 @@ class LessonEditor(Guarded, QDialog):
         self._put_step(replace(step, solution=captured_solution(experiment, self.form.lines["solution"].text())))
         self._show_step()
         self.status.setText("Captured the solution, which meets the goal.")
+
+    def _solved_from_the_start(self) -> list[int]:
+        lesson = self._lesson()
+        own = (number for number, step in enumerate(lesson.steps) if step.goal)
+        return [number for number in own if judge(lesson, number, lesson.experiment(number)).is_met]
 
     def _move(self, way: int) -> None:
         steps, place = list(self.script.step), self.steps.currentRow()
@@ -251,6 +260,8 @@ class LessonEditor(Guarded, QDialog):
             if then:
                 then()
 
+        for number in self._solved_from_the_start() if for_class else ():
+            raise NnsimError(f"Step {number + 1} meets its goal before students do anything. Capture its start again.")
         name = suggested_name(self._window.preferences, f"{self.script.title}{' for students' * for_class}.toml")
         ask_file(
             self, "Save", _FILTERS, partial(self._try, write), name if for_class else self._path or name, saving=True

@@ -100,7 +100,13 @@ class HomeworkDialog(Dialog):
         self._bar.setValue(len(self.rows))
         self._bar.setVisible(len(self.rows) < total)
         self.buttons["Save as CSV…"].setEnabled(len(self.rows) == total)
-        self.status.setText(f"{len(self.rows):,} of {counted(total, 'file')} checked.")
+        refused = sum(bool(row[2]) for row in self.rows)
+        self.status.setText(
+            f"{len(self.rows) - refused:,} of {counted(total, 'file')} checked."
+            + f" {refused:,} could not be: see Problem." * bool(refused)
+        )
+        if refused and cells[2]:
+            self.grid.setColumnWidth(2, px(420))
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, NnsimError):

@@ -11,7 +11,7 @@ from nnsim.errors import NnsimError
 from nnsim.lessons.goals import Verdict, judge
 from nnsim.session.background import Job
 from nnsim.session.course import Course
-from nnsim.ui.theme import icon, px
+from nnsim.ui.theme import icon, look, px
 from nnsim.ui.view import Outbox, View, is_steady
 from nnsim.ui.widgets.boxes import boxed, column, row, rule, scrolling
 from nnsim.ui.widgets.buttons import Button, MenuButton, entry
@@ -55,14 +55,15 @@ class LessonPanel(View):
         self.verdict: Verdict | None = None
         self._judged = -1  # the step that the verdict belongs to
         self._course, self._job = course, Job(self, self._show_verdict)
+        size = 16 if look.weight > 1 else 13  # in a presentation, the text is read from the back of the room
         self.title, self.text, self.extra = (
-            label(size=15.5, bold=True, wrap=True),
-            Prose("Lesson text", True, 13),
-            Prose("Hint or answer", True, 12.5),
+            label(size=size + 2.5, bold=True, wrap=True),
+            Prose("Lesson text", True, size),
+            Prose("Hint or answer", True, size - 0.5),
         )
         self._kind, self.question, self.answer = (
             label("", "accent_text", 12, True),
-            Prose("Question", True, 13),
+            Prose("Question", True, size),
             QPlainTextEdit(tabChangesFocus=True),
         )
         describe(self.answer, "Your answer", "Your answer is saved with your work.")

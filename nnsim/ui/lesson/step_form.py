@@ -12,7 +12,7 @@ from nnsim.lessons.lesson import expanded
 from nnsim.lessons.reading import SILENCEABLE
 from nnsim.lessons.schema import Goal, Question, Step
 from nnsim.ui.widgets.boxes import captioned, column, grid, row
-from nnsim.ui.widgets.buttons import Picker, Switch, entry
+from nnsim.ui.widgets.buttons import Picker, Switch, entry, new_menu
 from nnsim.ui.widgets.number_field import NumberField
 from nnsim.ui.widgets.text import describe
 
@@ -79,7 +79,6 @@ class StepForm(QWidget):
         texts = (step.title, step.hint, step.solution.text if step.solution else "", question.text, question.answer)
         for field, text in zip(self.lines.values(), texts, strict=True):
             field.setText(text)
-        self.lines["solution"].setEnabled(step.solution is not None)
         self.text.setPlainText(step.text)
         self.predict.setChecked(question.kind == "predict")
         self._is_filling = False
@@ -87,14 +86,11 @@ class StepForm(QWidget):
 
     def _show_choices(self) -> None:
         for name, picker in self.lists.items():
-            chosen = getattr(self._step, name)
-            picker.show_value(
-                _LISTS[name][2].get(chosen[0], chosen[0])
-                if len(chosen) == 1
-                else f"{len(chosen)} things"
-                if chosen
-                else "Nothing"
-            )
+            rest, titles = expanded(getattr(self._step, name)), list[str]()
+            for part, title in _LISTS[name][2].items():
+                if expanded([part]) <= rest:
+                    rest, titles = rest - expanded([part]), [*titles, title]
+            picker.show_value(", ".join(titles) or "Nothing")
         for name, field in self.goals.items():
             value = getattr(self._step.goal, name, None)
             field.show_value("" if value is None else f"{value * (100 if MEASURES[name].is_least else 1):.10g}")
@@ -108,10 +104,10 @@ class StepForm(QWidget):
     def _write_line(self, name: str, text: str) -> None:
         if name in ("question", "answer"):
             self._write_question()
-        elif name == "solution" and self._step.solution:
-            self._set(solution=replace(self._step.solution, text=text))
-        else:
+        elif name != "solution":
             self._set(**{name: text})
+        elif self._step.solution:  # otherwise the words wait in their field until it is captured
+            self._set(solution=replace(self._step.solution, text=text))
 
     def _write_question(self) -> None:
         text, answer = self.lines["question"].text(), self.lines["answer"].text()
@@ -139,5 +135,10 @@ class StepForm(QWidget):
         def switch(members: frozenset[str]) -> None:
             self._set(**{name: sorted(chosen - members if members <= chosen else chosen | members)})
 
+        singles, views = new_menu(menu, "One control"), new_menu(menu, "One view")
         for part, title in _LISTS[name][2].items():
-            entry(menu, title, partial(switch, expanded([part])), checked=expanded([part]) <= chosen)
+            home = singles if part in CONTROLS else views if part in VIEWS and name != "silence" else menu
+            entry(home, title, partial(switch, expanded([part])), checked=expanded([part]) <= chosen)
+        for submenu in (singles, views):
+            if not submenu.isEmpty():
+                menu.addMenu(submenu)

@@ -193,6 +193,13 @@ ACTIONS: dict[str, Action] = {
             or commands.first_refusal(w, "activation", "optimizer", "batch_size", "learning_rate", "new_weights")
         ),
     ),
+    "leave_perceptron": Action(
+        "Use the usual settings",
+        "",
+        commands.leave_perceptron,
+        control="activation",
+        unfit=lambda w: commands.first_refusal(w, "optimizer", "batch_size", "learning_rate"),
+    ),
     "add_layer": _edit(
         "&Add a hidden layer", "In front of the output.", _ADD_LAYER, unfit=lambda w: too_deep(w.session.frame)
     ),

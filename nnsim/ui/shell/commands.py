@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QApplication, QMenu
 
 from nnsim.analysis.controls import VIEWS
-from nnsim.analysis.view_state import NO_POINTS, SPEEDS
+from nnsim.analysis.view_state import NO_POINTS, SPEEDS, lively_speed
 from nnsim.model.edits import layers, points
 from nnsim.model.edits.change import change
 from nnsim.model.network import Neuron
@@ -136,6 +136,11 @@ def make_perceptron(window: "MainWindow") -> None:
         rows = window.session.experiment.dataset.train_count
         speed = next(speed for speed in (2, 5, 10, 20) if rows <= 3 * speed or speed == 20)
         window.session.adjust(speed=speed, neuron=Neuron(0, 0), parameter=None, mark_wrong=True)
+
+
+def leave_perceptron(window: "MainWindow") -> None:
+    if window.session.apply(change(layers.leave_perceptron)):
+        window.session.adjust(speed=lively_speed(window.session.experiment), mark_wrong=False)
 
 
 def change_speed(window: "MainWindow", way: int) -> None:

@@ -57,7 +57,7 @@ class Pane(Guarded, QFrame):
                 (self.note, 1),
                 self.enlarge,
                 gap=4,
-                margins=(12, 0, 6, 0),
+                margins=(12, 0, 8, 0),
             )
         )
         strip.setMinimumWidth(1)

@@ -12,6 +12,7 @@ from nnsim.analysis.frame import Frame
 from nnsim.analysis.view_state import SPEEDS
 from nnsim.model.edits.settings import SETTINGS
 from nnsim.model.notation import brief
+from nnsim.ui.drawing.canvas import text_width
 from nnsim.ui.shell.settings import MoreSettings, SettingsControls
 from nnsim.ui.theme import icon, px
 from nnsim.ui.view import Outbox, is_steady
@@ -136,7 +137,8 @@ class TopBar(SettingsControls):
         self.speed.show_value(bisect_left(SPEEDS[:-1], speed) if speed else len(SPEEDS) - 1)
         epochs = speed / experiment.updates_per_epoch
         rate = f"{float(f'{epochs:.2g}'):,.0f} epochs/s" if epochs >= 5 else f"{speed} update{'s' * (speed > 1)}/s"
-        self._speed_text.setText(f"Speed: {rate if speed else 'flat out'}")
+        text = f"Speed: {rate if speed else 'flat out'}"
+        self._speed_text.setText(text if text_width(text, 11.5) < px(126) else rate)
         if old is None or old.rules is not new.rules:
             restyle(self.more, "highlighted", bool(new.rules.highlighted & {"regularisation", "shuffle", "stop"}))
             self._fit()

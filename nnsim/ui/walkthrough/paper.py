@@ -2,18 +2,45 @@
 
 import html
 from dataclasses import replace
+from itertools import pairwise, product
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QPageLayout, QPageSize, QPainter
 
 from nnsim.analysis.walkthrough.worksheet import Worksheet, as_markdown
 from nnsim.files.atomic import PathLike, replacing
+from nnsim.model.notation import subscript
 from nnsim.ui.drawing.canvas import draw_text
 from nnsim.ui.figures.figure import new_pdf
-from nnsim.ui.theme import font, for_paper
+from nnsim.ui.theme import colour, font, for_paper, pen
 from nnsim.ui.walkthrough.typeset import Block, passage_blocks, text_block
 from nnsim.ui.widgets.text import CENTRE
+
+
+def _diagram(sizes: tuple[int, ...], width: float) -> Block:
+    """The bare network. The window's graph would give the answers away."""
+    height, gap = 34 * max(sizes) + 6, min(150, (width - 30) / (len(sizes) - 1))
+    left = (width - gap * (len(sizes) - 1)) / 2
+    layers = [
+        [QPointF(left + gap * n, height / 2 + 34 * (j - (size - 1) / 2)) for j in range(size)]
+        for n, size in enumerate(sizes)
+    ]
+
+    def paint(painter: QPainter) -> None:
+        painter.setPen(pen("faint", 0.8))
+        for before, after in pairwise(layers):
+            for start, end in product(before, after):
+                painter.drawLine(start, end)
+        for number, layer in enumerate(layers):
+            for place, centre in enumerate(layer, 1):
+                painter.setPen(pen("text"))
+                painter.setBrush(colour("panel"))
+                painter.drawEllipse(centre, 13, 13)
+                name = f"{'y' if number else 'x'}{subscript(place)}"
+                draw_text(painter, QRectF(centre.x() - 13, centre.y() - 13, 26, 26), name, align=CENTRE)
+
+    return Block(height + 12, paint)
 
 
 def _blocks(sheet: Worksheet, width: float, answers: bool) -> list[Block]:
@@ -23,6 +50,8 @@ def _blocks(sheet: Worksheet, width: float, answers: bool) -> list[Block]:
     if not answers:
         blocks.append(text_block("Name: " + "_" * 40, width, font(13), gap=12))
     blocks.append(text_block(html.escape(sheet.introduction + task), width, font(13), gap=16))
+    if max(sheet.sizes) <= 8:
+        blocks.append(_diagram(sheet.sizes, width))
     for passage in sheet.givens:
         blocks += passage_blocks(passage, width, paged=True)
     for passage in sheet.tasks:

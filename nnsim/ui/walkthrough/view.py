@@ -73,6 +73,7 @@ class WalkthroughView(View):
         self.by_neuron = Switch(
             "Neuron by neuron", "Take one neuron at a time, in place of a whole layer.", self._set_grain
         )
+        self.next.setMinimumWidth(px(54))
         self.apply = Button("Apply", "Make this update to the network.", self._apply)
         other = Button(
             "Next point",
@@ -111,7 +112,7 @@ class WalkthroughView(View):
             row(self.back, self.next, self._place, self.by_neuron, None, other, fewer, more, paper, self.apply, gap=3)
         )
         strip.setMinimumWidth(1)
-        self._is_figure = False
+        self._is_figure, self._extras = False, (fewer, more, paper, other)
         self._area = scrolling(self.board)
         self.setLayout(column(strip, (self._area, 1), margins=(8, 6, 8, 4)))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -154,6 +155,11 @@ class WalkthroughView(View):
         self.note(f"Point {row + 1}" + ("" if chain else " · click a weight for its chain rule"))
         if differs(old, new, "walk", "parameter"):
             self._area.verticalScrollBar().setValue(0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where room is short, the buttons that the menus have too give way."""
+        for place, button in enumerate(self._extras):
+            button.setVisible(self.width() >= px(500 - 30 * place))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):

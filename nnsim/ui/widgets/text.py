@@ -4,7 +4,7 @@ import html
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPaintEvent, QPalette, QTextDocument
+from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPaintEvent, QPalette, QTextDocument, QTextOption
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from nnsim.ui.guard import Guarded
@@ -104,6 +104,9 @@ class Formula(Guarded, QWidget):
         self._document = QTextDocument(self)
         self._document.setDefaultFont(font(size))
         self._document.setDocumentMargin(0)
+        wrapping = QTextOption()
+        wrapping.setWrapMode(QTextOption.WrapMode.WordWrap)  # never inside a number
+        self._document.setDefaultTextOption(wrapping)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def text(self) -> str:
@@ -119,7 +122,8 @@ class Formula(Guarded, QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         for zoom in (1.0, 0.9, 0.8, 0.7, 0.6):
             self._document.setTextWidth(self.width() / zoom)
-            if self._document.size().height() * zoom <= self.height():
+            size = self._document.size() * zoom
+            if size.height() <= self.height() and size.width() <= self.width() + 1:
                 break
         with QPainter(self) as painter:
             painter.translate(0, max(0.0, (self.height() - self._document.size().height() * zoom) / 2))
