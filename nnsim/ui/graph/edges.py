@@ -21,7 +21,8 @@ _CROWD = 260  # edges; wide lines cost four times as much as thin ones, so in a 
 def _edge_pen(level: int, crowded: bool, faded: bool) -> QPen:
     share = abs(level) / len(_SIZES)
     ink = colour(
-        "positive" if level > 0 else "negative" if level else "faint", (0.25 + 0.65 * share) * (0.3 if faded else 1)
+        "positive" if level > 0 else "negative" if level else "faint",
+        (0.25 + 0.65 * share if level else 0.55) * (0.3 if faded else 1),
     )
     width = 0.6 + 4.6 * share**1.5
     if crowded:

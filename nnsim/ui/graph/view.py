@@ -62,14 +62,22 @@ class NetworkView(View):
             "000",
             lambda n: self._set_seed(self.frame.experiment.settings.seed + round(n)),
         )
-        start = boxed(row(label("Start from", "muted", 12), self.initialiser, label("Seed", "muted", 12), self.seed))
+        start = boxed(
+            row(
+                label("Start from", "muted", 12),
+                self.initialiser,
+                label("Seed", "muted", 12),
+                self.seed,
+                margins=(5, 2, 3, 2),
+            )
+        )
         hint = "Write the weights, the biases and each neuron's output at the probe on the graph."
         self.numbers = Switch("Numbers", hint, lambda on: outbox.adjust(all_numbers=on))
         key = _Key("Key")
         key.setFixedHeight(px(26))
         self._controls_box = boxed(row(self.control("init", start), 4, self.numbers))
-        footer = row(self._controls_box, (key, 1), margins=(10, 0, 6, 0))
-        self.setLayout(column(self.header, (self.canvas, 1), footer, gap=0, margins=(2, 6, 2, 6)))
+        footer = row(self._controls_box, (key, 1), margins=(5, 0, 6, 0))
+        self.setLayout(column(self.header, (self.canvas, 1), footer, gap=0, margins=(2, 6, 2, 4)))
         self.setFocusProxy(self.canvas)
 
     def figure(self) -> QWidget:

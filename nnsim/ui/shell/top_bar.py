@@ -45,7 +45,9 @@ class TopBar(SettingsControls):
             "quiet",
         )
         sizes.setFixedWidth(px(20))
-        step = boxed(row(button("step", "Step", "Make one update (.).", "step-forward"), sizes, gap=0))
+        step = boxed(
+            row(button("step", "Step", "Make one update (.).", "step-forward"), sizes, gap=0, margins=(2, 2, 0, 2))
+        )
         button("replay", "Replay", "Go back to the weights that training started from.", "replay")
         button("new_weights", "New weights", "Start again from other random weights.", "dice-multiple-outline")
         self.epoch, self._speed_text = Readout(size=19, bold=True, room="00,000"), Readout("muted", 11.5)
