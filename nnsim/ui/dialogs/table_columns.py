@@ -36,7 +36,7 @@ class ColumnList(Guarded, QAbstractTableModel):
         self.lines: list[tuple[str, ...]] = []
 
     def show_lines(self, lines: list[tuple[str, ...]]) -> None:
-        if len(lines) == len(self.lines):
+        if lines and len(lines) == len(self.lines):
             self.lines = lines
             self.dataChanged.emit(self.index(0, 0), self.index(len(lines) - 1, 3))
         else:
