@@ -38,7 +38,7 @@ from nnsim.ui.plane.tools import TOOLS
 from nnsim.ui.shell.actions import ACTIONS
 from nnsim.ui.shell.workspace import ASSEMBLY
 from tests.setups import mazur, on, perceptron
-from tests.ui.user import LEFT, RIGHT, User, breathe, wait_until
+from tests.ui.user import LEFT, RIGHT, User, breathe, enter_file_name, wait_until
 
 ACTION_COUNT, STEPS = int(os.environ.get("NNSIM_ACTIONS", 500)), 100
 ANY, SHARE = st.integers(0, 9999), st.floats(0, 1)
@@ -123,8 +123,7 @@ def machine_for(open_window, folder, faults, tally):
                 if not isinstance(dialog := QApplication.activeModalWidget(), QDialog):
                     return
                 if isinstance(dialog, QFileDialog) and dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
-                    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(folder / uuid.uuid4().hex))
-                    dialog.accept()
+                    enter_file_name(dialog, folder / uuid.uuid4().hex)
                 elif isinstance(dialog, QFileDialog | QColorDialog):
                     dialog.reject()
                 elif button := self.pick([QAbstractButton], number):

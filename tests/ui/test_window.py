@@ -169,7 +169,7 @@ def test_a_teacher_makes_a_lesson_a_student_hands_it_in_and_the_teacher_checks_i
     reader.window.filing.open(tmp_path / "in" / "work.nnsim")
     assert (reader.experiment, reader.view("lesson").answer.toPlainText()) == (student.experiment, "=because")
 
-    teacher.activate(teacher.window)
+    teacher.activate()
     teacher.menu("Lessons", "Check homework")
     dialog = teacher.dialog(HomeworkDialog)
     dialog.choose_lesson(tmp_path / "own.toml")

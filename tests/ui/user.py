@@ -5,7 +5,15 @@ import time
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QDialog, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QAbstractScrollArea,
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QWidget,
+)
 
 from nnsim.analysis.view_state import ViewState
 from nnsim.files.document import Document
@@ -32,6 +40,13 @@ def wait_until(condition, seconds=20):
         time.sleep(0.002)
 
 
+def enter_file_name(dialog, path):
+    for files in dialog.findChildren(QAbstractItemView):
+        files.clearSelection()  # as typing does; a selected file would win over the name
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    dialog.accept()
+
+
 def _surface(widget):
     return widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
 
@@ -48,7 +63,7 @@ class User:
         self.window.resize(*size)
         self.window.show()
         self.session.start()
-        self.activate(self.window)
+        self.activate()
         wait_until(lambda: self.frame.ready or not ready)
 
     @property
@@ -86,9 +101,14 @@ class User:
         self.window.close_anyway()
         self.window.deleteLater()
 
-    def activate(self, window):
-        window.activateWindow()
-        wait_until(lambda: QApplication.focusWindow() is window.windowHandle())
+    def activate(self):
+        """The window or, while there is one, the dialog in front of it."""
+
+        def is_active():
+            (front := QApplication.activeModalWidget() or self.window).activateWindow()
+            return QApplication.focusWindow() is front.windowHandle()
+
+        wait_until(is_active)
         breathe()
 
     def settle(self):
@@ -157,7 +177,7 @@ class User:
         for name in names:
             # Without a window manager, the focus does not come back when a menu or a dialog closes.
             if not QApplication.activePopupWidget():
-                self.activate(QApplication.activeModalWidget() or self.window)
+                self.activate()
             target = QApplication.activePopupWidget() or QApplication.focusWidget() or self.window
             combination = QKeySequence(name)[0]
             QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
@@ -212,9 +232,7 @@ class User:
         self.click(self.dialog().buttons[button])
 
     def name_file(self, path):
-        dialog = self.dialog(QFileDialog)
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-        dialog.accept()
+        enter_file_name(self.dialog(QFileDialog), path)
         self.settle()
 
     def on_plane(self, x, y):
