@@ -12,6 +12,8 @@ from nnsim.session.background import Job
 
 _QUICK_NANOSECONDS = 1_500_000
 _HEALTH_DELAY = 250
+# Milliseconds. With the trainer on one core, an edit's own picture needs the other first.
+_AFTER_THE_PICTURE = 25
 
 
 class Measures(QObject):
@@ -36,7 +38,7 @@ class Measures(QObject):
                 self.assessment = assess(experiment)
             else:
                 self.assessment = self.assessment if steady else None
-                self._assessing.start(lambda: [assess(experiment)], steady=steady)
+                self._assessing.start(lambda: [assess(experiment)], steady=steady, delay=0 if steady else _AFTER_THE_PICTURE)
         if not with_health or (assessment := self.assessment) is None:
             self._examining.cancel()
             self.health = self._examined = None
