@@ -1,6 +1,7 @@
 """A pinned run beside the current one."""
 
 from collections.abc import Iterator
+from time import perf_counter
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from nnsim.model.notation import brief
 from nnsim.model.training import Run, obstacle
 
 _TITLES = {name: choice.title for table in (LOSSES, OPTIMIZERS, INITIALISERS) for name, choice in table.items()}
+_SECONDS_UNSEEN = 0.15
 
 
 def _shown(value: object) -> str:
@@ -53,17 +55,19 @@ def differences(pinned: Experiment, current: Experiment) -> list[str]:
     return found
 
 
-def followed(pinned: Experiment, reached: Experiment | None, epoch: float) -> Iterator[tuple[Experiment, bool]]:
+def followed(pinned: Experiment, reached: Experiment | None, epoch: float) -> Iterator[Experiment]:
     """The pinned run on its way to an epoch, going on from where it has `reached` if it can.
 
-    Yields it now and then, and says whether that is the last time: it has arrived, or it has diverged.
+    Yields it when it has arrived or diverged, and on a long way now and then before that.
     """
     start = reached if reached is not None and updates_between(reached, epoch) >= 0 else pinned
     if obstacle(start):
-        yield start, True
+        yield start
         return
     run = Run(start, stops=False)
-    end, done = run.updates + updates_between(start, epoch), False
-    while not done:
-        done = run.updates >= end or run.advance_for(0.05, end - run.updates) is not None or run.updates >= end
-        yield run.snapshot(), done
+    end, shown_at = run.updates + updates_between(start, epoch), perf_counter()
+    while run.updates < end and run.advance_for(0.05, end - run.updates) is None:
+        if run.updates < end and perf_counter() - shown_at > _SECONDS_UNSEEN:
+            yield run.snapshot()
+            shown_at = perf_counter()
+    yield run.snapshot()

@@ -38,7 +38,9 @@ class Measures(QObject):
                 self.assessment = assess(experiment)
             else:
                 self.assessment = self.assessment if steady else None
-                self._assessing.start(lambda: [assess(experiment)], steady=steady, delay=0 if steady else _AFTER_THE_PICTURE)
+                self._assessing.start(
+                    lambda: [assess(experiment)], steady=steady, delay=0 if steady else _AFTER_THE_PICTURE
+                )
         if not with_health or (assessment := self.assessment) is None:
             self._examining.cancel()
             self.health = self._examined = None

@@ -1,5 +1,7 @@
 """The timeline, the loss surface, comparisons and sweeps."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -99,12 +101,21 @@ def test_a_comparison_names_what_differs():
 
 def test_the_pinned_run_follows_forwards_and_backwards_and_into_an_epoch():
     pinned = on("moons")
-    reached = list(followed(pinned, None, 9))[-1][0]
+    reached = list(followed(pinned, None, 9))[-1]
     assert reached == nnsim.train(pinned, 9)
-    assert list(followed(pinned, reached, 4))[-1][0] == nnsim.train(pinned, 4)
+    assert list(followed(pinned, reached, 4))[-1] == nnsim.train(pinned, 4)
     run = Run(reached)
     run.advance(3)
-    assert list(followed(pinned, reached, run.snapshot().exact_epoch))[-1][0] == run.snapshot()
+    assert list(followed(pinned, reached, run.snapshot().exact_epoch))[-1] == run.snapshot()
+
+
+def test_the_pinned_run_shows_itself_on_the_way_only_when_the_way_is_long(monkeypatch):
+    pinned = on("moons")
+    monkeypatch.setattr("nnsim.analysis.comparison.perf_counter", lambda: 0.0)
+    assert [shown.epoch for shown in followed(pinned, None, 200)] == [200]
+    monkeypatch.setattr("nnsim.analysis.comparison.perf_counter", itertools.count().__next__)
+    updates = [shown.progress.updates for shown in followed(pinned, None, 200)]
+    assert len(updates) > 1 and updates == sorted(set(updates)) and updates[-1] == 200 * pinned.updates_per_epoch
 
 
 @pytest.mark.parametrize("knob", KNOBS)

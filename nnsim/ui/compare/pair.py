@@ -126,7 +126,7 @@ class PairView(View):
 
         def work() -> Iterator[tuple[Side, Side]]:
             now, own_view = _side(current, view, new.running), view_after(view, current, pinned).fitted(pinned)
-            for follower, _ in followed(pinned, reached, current.exact_epoch):
+            for follower in followed(pinned, reached, current.exact_epoch):
                 yield _side(follower, own_view, new.running), now
 
         self._job.start(work, steady=steady, restless=True)
