@@ -1,4 +1,4 @@
-"""All benchmarks in one run, as Markdown tables: python3 packaging/run.py benchmark [training] [window] [features].
+"""All benchmarks in one run, as Markdown tables: python3 packaging/run.py benchmark [PART]...
 
 `soak` runs only when it is named, since it takes half an hour. Without a display, the window's parts start Xvfb.
 """
@@ -10,7 +10,7 @@ import subprocess
 import sys
 from importlib import import_module
 
-PARTS = ("training", "window", "features")
+PARTS = ("training", "window", "features", "tables")
 
 
 @contextlib.contextmanager
@@ -22,7 +22,7 @@ def display():
         sys.exit("The window's benchmarks need a display, or Xvfb and openbox.")
     with subprocess.Popen(["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24"], stdout=subprocess.PIPE) as server:
         os.environ["DISPLAY"] = f":{int(server.stdout.readline())}"
-        with subprocess.Popen(["openbox"], stderr=subprocess.DEVNULL) as manager:
+        with subprocess.Popen(["openbox"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as manager:
             try:
                 yield
             finally:
