@@ -180,3 +180,15 @@ def test_a_table_opens_on_two_inputs_that_measure_something(open_window):
     rows = [[n % 2, n % 3, n * 0.37, n * n] for n in range(40)]
     user = open_window(nnsim.Experiment(nnsim.Network.create([4, 1]), nnsim.Dataset(rows, [0, 1] * 20)))
     assert user.frame.view.axes == (2, 3)
+
+
+@pytest.mark.parametrize("count", [3000, 50_000])
+def test_a_crowd_of_points_does_not_bury_the_boundary(open_window, count):
+    inputs = np.random.default_rng(0).uniform(-1, 1, (count, 2))
+    upright = nnsim.Network([[[1.0], [0.0]]], [[0.0]], ["sigmoid"])
+    user = open_window(nnsim.Experiment(upright, nnsim.Dataset(inputs, inputs[:, 1] > 0)))
+    user.settle()
+    picture = user.plot.viewport().grab().toImage()
+    for height in np.linspace(0.2, 0.9, 15):
+        at = user.on_plane(0, height).toPoint()
+        assert min(picture.pixelColor(at.x() + shift, at.y()).value() for shift in (-1, 0, 1)) < 130

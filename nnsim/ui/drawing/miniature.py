@@ -49,12 +49,12 @@ class Miniature(NamedTuple):
         painter.setClipRect(room, Qt.ClipOperation.IntersectClip)
         if self.image:
             painter.drawImage(room, self.image)
-        draw_boundaries(painter, mapping, self.field, hairline())
         if radius:
             markers, kinds = experiment_markers(self.experiment, output, plane.is_line)
             every = max(1, len(dataset) // 1500) | 1
             pixels = mapping.pixels(plane_points(dataset, plane.axes, output)[::every])
             draw_markers(painter, room, pixels, markers, kinds[::every], radius)
+        draw_boundaries(painter, mapping, self.field, hairline())
         painter.restore()
         painter.setPen(pen("line"))
         painter.setBrush(Qt.BrushStyle.NoBrush)

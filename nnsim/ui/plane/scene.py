@@ -61,8 +61,6 @@ class Scene:
 
     def paint(self, painter: QPainter, mapping: Mapping) -> None:
         frame, dataset, pixels = self.frame, self.frame.experiment.dataset, self.pixels(mapping)
-        if self.field:
-            draw_boundaries(painter, mapping, self.field)
         if is_exporting():
             self._draw_points(painter, mapping)
         else:
@@ -75,6 +73,8 @@ class Scene:
         for rows, marker, gap in rings:
             if len(rows):
                 draw_markers(painter, mapping.rect, pixels[rows], (marker,), 0, self.radius + px(gap))
+        if self.field:  # over the points, since a crowd of them would bury it
+            draw_boundaries(painter, mapping, self.field)
         if frame.view.tool == "probe" or frame.view.showing & {"neuron", "matrices"} or len(frame.view.probe) > 2:
             self._draw_probe(painter, mapping)
         if self.caption:
