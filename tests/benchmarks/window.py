@@ -5,6 +5,7 @@ It needs a display of at least 1366 × 768. Each workload runs in a process of i
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -24,10 +25,12 @@ WORKLOADS = {
         for view in ("matrices", "walkthrough", "health", "table", "hidden", "surface", "confusion", "compare")
     },
     "limit: 12 layers of 256": ("spiral", 1000, (256,) * 12, False),
-    "limit: 1,000,000 points": ("moons", 1_000_000, (8, 8), False),
+    # Just under the limit of rows, where placing a point is not refused.
+    "limit: 999,000 points": ("moons", 999_000, (8, 8), False),
     "limit: 1,024 inputs, 32 classes": ("wide", 19_000, (256,), False),
 }
 SECONDS = 4
+RUNS = 3
 
 
 def experiment_of(workload):
@@ -99,8 +102,9 @@ def reaction(user, deed):
     user.plot._overlay = lambda *arguments: (paint(*arguments), painted.append(time.perf_counter()))
     for number in range(8):
         painted.clear()
-        began = time.perf_counter()
+        generation, began = user.frame.generation, time.perf_counter()
         deed(number)
+        assert user.frame.generation > generation, "the event made no edit"
         pass_time(0.05)
         times.append((painted[0] - began) * 1000)
     user.plot._overlay = paint
@@ -207,31 +211,36 @@ def in_own_process(*arguments, module=__spec__.name, **environment):
         return json.loads(subprocess.run(command, env=own, stdout=subprocess.PIPE, check=True).stdout)
 
 
-def main(only=""):
-    print(
-        "| Workload | Frames/s | Frame, median (ms) | 99th percentile | Longest "
-        "stall | Epochs/s against nnsim.train | Click, spray, drag (ms) |"
-    )
-    print("|---|---|---|---|---|---|---|")
-    for name in (name for name in WORKLOADS if only in name):
-        found = in_own_process("measure", name)
-        times = " | ".join(
-            f"{found[key]:.0f}" if key == "frames a second" else f"{found[key]:.1f}" for key in list(found)[:4]
-        )
-        reacting = ", ".join(f"{found[key]:.0f}" for key in ("click", "spray", "drag") if key in found)
-        print(f"| {name} | {times} | {found['share']:.0%} | {reacting} |", flush=True)
-    if only in "launch":
-        print(
-            "\n| Launch | To the window (s) | To the first epoch (s) "
-            "| CPU while paused | Memory (MB) |\n|---|---|---|---|---|"
-        )
+def summary(runs, key, form, worst=max):
+    if key not in runs[0]:
+        return ""
+    values = [run[key] for run in runs]
+    return f"{statistics.median(values):{form}} ({worst(values):{form}})"
+
+
+def main():
+    print(f"Each figure is the median of {RUNS} runs, with the worst in brackets. Times are in milliseconds\n")
+    print("| Workload | Frames/s | Frame, median | Frame, 99th | Stall | Epochs/s | Click | Spray | Drag |")
+    print("|---" * 9 + "|")
+    for name in WORKLOADS:
+        runs = [in_own_process("measure", name) for _ in range(RUNS)]
+        cells = [
+            summary(runs, "frames a second", ".0f", min),
+            *(summary(runs, key, ".0f") for key in ("median", "99th", "stall")),
+            summary(runs, "share", ".0%", min),
+            *(summary(runs, key, ".0f") for key in ("click", "spray", "drag")),
+        ]
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    print("\n| Launch | To the window (s) | To the first epoch (s) | CPU while paused | Memory (MB) |")
+    print("|---" * 5 + "|")
+    launches = {"the very first, which compiles": [], "a later one": []}
+    for _ in range(RUNS):
         with tempfile.TemporaryDirectory() as cache:
-            for name in ("the very first, which compiles", "a later one"):
-                found = in_own_process("launch", time.time(), NNSIM_CACHE_DIR=cache)
-                print(
-                    f"| {name} | {found['window']:.2f} | {found['first epoch']:.2f} "
-                    f"| {found['idle']:.2%} | {found['memory']:.0f} |"
-                )
+            for runs in launches.values():
+                runs.append(in_own_process("launch", time.time(), NNSIM_CACHE_DIR=cache))
+    forms = {"window": ".1f", "first epoch": ".1f", "idle": ".1%", "memory": ".0f"}
+    for name, runs in launches.items():
+        print(f"| {name} | {' | '.join(summary(runs, *form) for form in forms.items())} |")
 
 
 if __name__ == "__main__":
