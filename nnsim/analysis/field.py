@@ -14,14 +14,14 @@ from nnsim.engine.names import Floats, Integers
 from nnsim.model.data.columns import Column
 from nnsim.model.data.encoding import Encoding
 from nnsim.model.dense.network import Network, Neuron
+from nnsim.model.model import Model
 from nnsim.model.experiment import Experiment
 
 _MOST_CELLS_TIMES_INPUTS = 6_000_000
 
 
-def forward_cost(network: Network) -> int:
-    """About how many nanoseconds one row's forward pass takes. Only for choosing sizes and threads."""
-    return 20 + network.parameters.size // 12 + 2 * sum(network.sizes)
+def forward_cost(network: Model) -> int:
+    return network.forward_cost
 
 
 class Slice(NamedTuple):

@@ -33,6 +33,7 @@ class Model(Value, ABC):
     exposure: Exposure = field(compare=False)
 
     family: ClassVar[str]
+    engine: ClassVar[type[Machine[Any]]]
 
     @property
     @abstractmethod
@@ -66,12 +67,8 @@ class Model(Value, ABC):
         return vector
 
     def place_of(self, parameter: Any) -> int | None:
-        """Where a parameter is in `parameters`, if it exists. It is given as a tensor's name and an index into it."""
-        name, index = parameter
-        for tensor in self.tensors:
-            if tensor.name == name and all(0 <= k < size for k, size in zip(index, tensor.shape, strict=True)):
-                return int(tensor.places[index])
-        return None
+        """Where a parameter is in `parameters`, if it exists. Unless a family has names for them, it is that place."""
+        return int(parameter) if isinstance(parameter, int) and 0 <= parameter < self.parameters.size else None
 
     def index(self, parameter: Any) -> int:
         if (place := self.place_of(parameter)) is None:
@@ -96,6 +93,11 @@ class Model(Value, ABC):
     def multiplications(self) -> int:
         """In the forward pass of one step of one row."""
         return self.parameters.size
+
+    @property
+    @abstractmethod
+    def forward_cost(self) -> int:
+        """About how many nanoseconds that takes. Only for choosing sizes and threads."""
 
     def log_gain(self, largest: float) -> float:
         """No signal outgrows the inputs by more than e to this power, while no parameter exceeds `largest`."""
@@ -123,7 +125,8 @@ class Model(Value, ABC):
     def sampler(self) -> Sampler: ...
 
     @abstractmethod
-    def machine_for(self, dataset: Dataset, has_dropout: bool = False) -> Machine[Any]: ...
+    def machine_for(self, dataset: Dataset, training: Settings | None = None) -> Machine[Any]:
+        """For measuring or, with its settings, for training."""
 
     @abstractmethod
     def predict(self, inputs: ArrayLike, /) -> Floats:

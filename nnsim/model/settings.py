@@ -33,6 +33,8 @@ class Settings:
     validation_fraction: float = 0.0
     discriminator_rate: float | None = None  # None: the learning rate
     discriminator_steps: int = 1  # for each of the generator's
+    shift: float = 0.0  # a training picture is moved at random by up to this many pixels, across and up
+    turn: float = 0.0  # and turned by up to this many degrees
 
     def __post_init__(self) -> None:
         checked = {
@@ -49,6 +51,8 @@ class Settings:
             "stop_epoch": None if self.stop_epoch is None else whole_number(self.stop_epoch, "The last epoch", 1),
             "stop_loss": None if self.stop_loss is None else amount(self.stop_loss, "The loss to stop at"),
             "momentum": amount(self.momentum, "The momentum", below=1),
+            "shift": amount(self.shift, "The pixels to move a picture by", below=65),
+            "turn": amount(self.turn, "The degrees to turn a picture by", below=181),
             "clip": amount(self.clip, "The length to clip the gradient at"),
             "half_life": amount(self.half_life, "The half-life"),
             "validation_fraction": amount(self.validation_fraction, "The validation fraction", below=1),

@@ -4,7 +4,7 @@ import functools
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import msgspec
 import numpy as np
@@ -20,6 +20,7 @@ from nnsim.model.data.dataset import Dataset
 from nnsim.model.data.encoding import Encoding
 from nnsim.model.exposure import UNEXPOSED
 from nnsim.model.model import Model, Sampler
+from nnsim.model.settings import Settings
 from nnsim.model.task import TASK_NAMED
 from nnsim.model.tensors import Tensor, first_parameters, in_a_row
 from nnsim.model.value import one_of, whole_number
@@ -51,6 +52,9 @@ class Mode(NamedTuple):
     has_dropout: bool = False
     is_writing: bool = False  # it ends on the output layer's sums, and a recurrent state lives on from call to call
     is_traced: bool = False
+    shift: float = 0.0  # of pictures, at random
+    turn: float = 0.0
+    depth: int | None = None  # it ends after this many layers
 
 
 class NamedWeights(NamedTuple):
@@ -110,6 +114,18 @@ def tape_of(architecture: Architecture, mode: Mode) -> Tape:
     return tape
 
 
+@functools.lru_cache(maxsize=32)
+def _multiplications(architecture: Architecture) -> int:
+    return tape_of(architecture, Mode()).multiplications
+
+
+def check_size(architecture: Architecture) -> None:
+    """Raise unless its layers fit together, and it is within the limits."""
+    steps = architecture.most_steps
+    limits.PARAMETERS.check(tensors_of(architecture)[-1].span.stop)
+    limits.ROW_BYTES.check(8 * steps * sum(signal.width for signal in tape_of(architecture, Mode(steps)).signals))
+
+
 class TapeSampler(NamedTuple):
     channels: int = 1  # of pictures that the model sees pixel by pixel
 
@@ -126,15 +142,15 @@ Shape = TypeVar("Shape", bound=Architecture)
 class TapeModel(Model, Generic[Shape]):
     architecture: Shape
 
+    engine: ClassVar[type[TapeMachine]] = TapeMachine
+
     def __init__(self, *_: Any, **__: Any) -> None:
         raise NnsimError(f"Make one with {type(self).__name__}.create(…).")
 
     @classmethod
     def of(cls, architecture: Shape, init: str = "glorot", seed: int = 0) -> Self:
-        tensors, steps = tensors_of(architecture), architecture.most_steps
-        limits.PARAMETERS.check(tensors[-1].span.stop)
-        limits.ROW_BYTES.check(8 * steps * sum(signal.width for signal in tape_of(architecture, Mode(steps)).signals))
-        parameters = first_parameters(tensors, init, seed)
+        check_size(architecture)
+        parameters = first_parameters(tensors_of(architecture), init, seed)
         locks = np.zeros(parameters.size, bool)
         return cls.assembled(architecture=architecture, parameters=parameters, locks=locks, exposure=UNEXPOSED)
 
@@ -148,7 +164,11 @@ class TapeModel(Model, Generic[Shape]):
 
     @property
     def multiplications(self) -> int:
-        return tape_of(self.architecture, Mode()).multiplications
+        return _multiplications(self.architecture)
+
+    @property
+    def forward_cost(self) -> int:
+        return 300 + self.multiplications // 12
 
     def locked(self, weights: bool | None = None, biases: bool | None = None) -> Self:
         """A copy with all weights or all biases locked or free. None leaves them as they are. See `with_locks`."""
@@ -165,8 +185,10 @@ class TapeModel(Model, Generic[Shape]):
     def machine(self, mode: Mode = Mode()) -> TapeMachine:  # noqa: B008
         return TapeMachine(tape_of(self.architecture, mode), self.parameters)
 
-    def machine_for(self, dataset: Dataset, has_dropout: bool = False) -> TapeMachine:
-        return self.machine(Mode(dataset.longest, has_dropout))
+    def machine_for(self, dataset: Dataset, training: Settings | None = None) -> TapeMachine:
+        if training is None:
+            return self.machine(Mode(dataset.longest))
+        return self.machine(Mode(dataset.longest, training.dropout > 0, shift=training.shift, turn=training.turn))
 
     def __repr__(self) -> str:
         facts = ", ".join(f"{name}={value!r}" for name, value in msgspec.structs.asdict(self.architecture).items())

@@ -71,7 +71,7 @@ class Run(Generic[M]):
     def __init__(self, experiment: Experiment[M], held: object = None, stops: bool = True, sparseness: int = 1) -> None:
         self._start, progress, settings = experiment, experiment.progress, experiment.settings
         self._samples, self._hyper = samples_of(experiment), hyperparameters(experiment, held)
-        self._machine = experiment.network.machine_for(experiment.dataset, settings.dropout > 0)
+        self._machine = experiment.network.machine_for(experiment.dataset, settings)
         self._counters = self._machine.counters
         self._counters[: len(COUNTS)] = progress.counts
         self._moments = np.zeros((2, self._machine.parameters.size))

@@ -15,7 +15,8 @@ from nnsim.engine.tape.operations.attention import attend, norm
 from nnsim.engine.tape.operations.elementwise import activation, add, dropout, noise
 from nnsim.engine.tape.operations.linear import linear, lookup
 from nnsim.engine.tape.operations.losses import sigmoid_cross_entropy, softmax_cross_entropy, squared_error
-from nnsim.engine.tape.operations.pictures import convolve, pad, pool
+from nnsim.engine.tape.operations.pictures import convolve, pad, pool, rearrange
+from nnsim.engine.tape.operations.augmentation import jitter
 from nnsim.engine.tape.operations.recurrence import CELLS, recur
 from nnsim.engine.tape.recording import Tape, Weights
 
@@ -91,7 +92,8 @@ def of_noise_and_dropout(seed):
 def of_convolution(seed):
     rng = np.random.default_rng([seed, 1])
     bench = Bench(seed, (*rng.integers(4, 12, 2).tolist(), 3))
-    x = pad(bench.tape, "", bench.filtered(bench.tape.inputs, bench.size(1, 5)), bench.size(1, 2))
+    x = bench.filtered(jitter(bench.tape, "", bench.tape.inputs, 0, 0), bench.size(1, 5))
+    x = pad(bench.tape, "", rearrange(bench.tape, "", x, rng.permutation(x.shape[0] * x.shape[1])), bench.size(1, 2))
     bench.end(bench.filtered(x, bench.size(), bench.size(1, 5), bench.size(1, 3)))
     return bench
 
@@ -233,8 +235,9 @@ def test_a_trace_has_each_operations_value_and_gradient():
     tape = Tape(3, (2,), is_traced=True)
     sums = linear(tape, "sum", tape.inputs, Weights(0, 2, 1), Weights(2, 1, 1))
     squared_error(tape, "loss", activation(tape, "squash", sums, "tanh"))
-    a, y, _ = TapeMachine(tape, np.array([0.5, -1, 0.25])).trace(single_steps(np.array([[3.0, 1]]), np.ones((1, 1))))
-    assert (a.label, a.sources, a.values.item(), y.label, y.sources) == ("sum", (-1,), 0.75, "squash", (0,))
+    x, a, y, _ = TapeMachine(tape, np.array([0.5, -1, 0.25])).trace(single_steps(np.array([[3.0, 1]]), np.ones((1, 1))))
+    assert (a.label, a.sources, a.values.item(), y.label, y.sources) == ("sum", (0,), 0.75, "squash", (1,))
+    assert x.gradient[0] == pytest.approx(a.gradient.item() * np.array([0.5, -1]))
     assert (y.values.item(), y.gradient.item()) == pytest.approx((np.tanh(0.75), np.tanh(0.75) - 1))
     assert a.gradient.item() == pytest.approx((np.tanh(0.75) - 1) / np.cosh(0.75) ** 2)
 

@@ -68,7 +68,7 @@ def test_locked_parameters_stay_and_the_others_move(kind):
 def test_the_edits_to_weights_work_on_every_family(kind, tmp_path):
     start = example(kind)
     tensor = start.network.tensors[0]
-    trained = train(weights.cut(start, (tensor.name, (0,) * len(tensor.shape))), 1)
+    trained = train(weights.cut(start, int(tensor.places.flat[0])), 1)
     assert trained.network.state_dict()[tensor.name].flat[0] == 0
     assert train(weights.replay(trained), 1) == trained
     assert weights.new_weights(train(start, 1), seed=0) == start != weights.new_weights(start)
@@ -80,7 +80,7 @@ def test_the_edits_to_weights_work_on_every_family(kind, tmp_path):
 def test_a_held_parameter_stays(kind):
     start = example(kind, l2=0.1)
     tensor = start.network.tensors[0]
-    run = Run(start, held=(tensor.name, (0,) * len(tensor.shape)))
+    run = Run(start, held=int(tensor.places.flat[0]))
     run.advance(3)
     is_same = run.snapshot().network.state_dict()[tensor.name] == start.network.state_dict()[tensor.name]
     assert np.flatnonzero(is_same).tolist() == [0]

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from nnsim.engine.names import Integers
 from nnsim.engine.tape.layout import NODE, SIGNAL_ROLES, WEIGHT_ROLES
-from nnsim.engine.tape.operations import attention, elementwise, linear, losses, pictures, recurrence
+from nnsim.engine.tape.operations import attention, augmentation, elementwise, linear, losses, pictures, recurrence
 from nnsim.engine.tape.recording import NO_WEIGHTS, Operation, Tape
 
 # Every operation that these files define, in an order that does not depend on which was imported first.
 KINDS = tuple(
     found
-    for module in (linear, elementwise, pictures, recurrence, attention, losses)
+    for module in (linear, elementwise, pictures, recurrence, attention, losses, augmentation)
     for found in vars(module).values()
     if isinstance(found, Operation)
 )

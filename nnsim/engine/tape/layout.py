@@ -20,7 +20,7 @@ SHAPE_FIELDS = ("height", "width", "channels", "size", "stride", "mode")
 # `clears` has a bit for each of the signals whose gradient this operation is the first to add to.
 NODE = np.dtype(
     [(name, np.int64) for name in ("kind", *SIGNAL_ROLES, *WEIGHT_ROLES, "clears", "goes_back", *SHAPE_FIELDS)]
-    + [("amount", np.float64)]
+    + [("amount", np.float64), ("angle", np.float64)]
 )
 Node = Any  # one such record
 

@@ -24,7 +24,7 @@ class Traced(NamedTuple):
 
     operation: str
     label: str
-    sources: tuple[int, ...]  # the places in the trace of what went in; −1 is the input
+    sources: tuple[int, ...]  # the places in the trace of what went in
     values: Floats
     gradient: Floats | None
     kept: Floats | None  # what the operation's recording function says that it keeps
@@ -68,12 +68,19 @@ class TapeMachine(Machine[TapeRows]):
     def answer(self, rows: TapeRows, loss: int, keeps_outputs: bool = True) -> Answers:
         return self.forward(rows, keeps_outputs)
 
+    @property
+    def gradient(self) -> Floats:
+        return self._net.gradient.copy()
+
     def forget(self) -> None:
         """Put the state that a recurrent tape carries back to 0."""
         self._net.memory[:] = 0
 
     def trace(self, rows: TapeRows) -> list[Traced]:
-        """Every operation's values and gradient on one sample. The tape has to be a traced one."""
+        """The input, then each operation, with values and gradients on one sample. The tape has to be a traced one.
+
+        The parameters' gradient is left in `gradient`.
+        """
         if not self._tape.is_traced or rows.starts.shape != (1,):
             raise ValueError("Only one row on a traced tape fits a trace")
         self.summed_gradient(rows)
@@ -91,7 +98,8 @@ class TapeMachine(Machine[TapeRows]):
                 .copy()
             )
 
-        places, found = {self._tape.inputs: -1}, list[Traced]()
+        given = self._tape.inputs
+        places, found = {given: 0}, [Traced("input", "input", (), np.asarray(read(given)), read(given, 1), None)]
         for entry in self._tape.entries[: self._net.group_starts[1]]:
             *inputs, y, kept = entry.signals
             places[y], sources = len(found), tuple(places[signal] for signal in inputs if signal in places)

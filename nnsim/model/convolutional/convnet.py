@@ -7,12 +7,13 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnsim.engine.names import Floats
+from nnsim.engine.names import Floats, Integers
 from nnsim.engine.tape.layout import single_steps
 from nnsim.engine.tape.operations.elementwise import activation, dropout
 from nnsim.engine.tape.operations.linear import linear
 from nnsim.engine.tape.operations.losses import softmax_cross_entropy
-from nnsim.engine.tape.operations.pictures import convolve, pad, pool
+from nnsim.engine.tape.operations.pictures import convolve, pad, pool, rearrange
+from nnsim.engine.tape.operations.augmentation import jitter
 from nnsim.engine.tape.recording import Signal, Tape
 from nnsim.errors import NnsimError
 from nnsim.model import limits
@@ -100,10 +101,14 @@ class Dense(Spec, frozen=True, tag=True, tag_field="layer"):
         return dropout(tape, name, x) if mode.has_dropout else x
 
 
+Layer = Conv | Pool | Dense
+
+
 class ConvNetArchitecture(Architecture, frozen=True):
     image: tuple[int, ...]  # channels, height, width
     classes: int
-    layers: tuple[Conv | Pool | Dense, ...]
+    layers: tuple[Layer, ...]
+    shuffled: bool = False  # it sees each picture's pixels in one fixed, random order
 
     def __post_init__(self) -> None:
         if len(self.image) != 3:
@@ -119,21 +124,42 @@ class ConvNetArchitecture(Architecture, frozen=True):
     def input_shape(self) -> Maps:
         return (*self.image[1:], self.image[0])
 
-    def declare(self) -> Iterator[Tensor]:
-        maps = self.input_shape
-        for number, layer in enumerate(self.layers):
+    @property
+    def maps(self) -> list[Maps]:
+        """What goes into each layer, and last into the output layer."""
+        found = [self.input_shape]
+        for number, layer in enumerate(self.layers, 1):
             try:
-                before, maps = maps, layer.after(maps)
+                found.append(layer.after(found[-1]))
             except NnsimError as error:
-                raise NnsimError(f"Layer {number + 1}: {error}") from None
-            yield from layer.declare(f"layers.{number}", before)
-        yield from linear_layer("output", maps, self.classes)
+                raise NnsimError(f"Layer {number}: {error}") from None
+        return found
+
+    @property
+    def pixel_order(self) -> Integers:
+        """For each place, line by line, the pixel that the first layer sees there."""
+        count = self.image[1] * self.image[2]
+        return np.random.default_rng(0).permutation(count) if self.shuffled else np.arange(count)
+
+    def name_of(self, layer: int) -> str:
+        """The output layer comes after `layers`."""
+        return "output" if layer == len(self.layers) else f"layers.{layer}"
+
+    def declare(self) -> Iterator[Tensor]:
+        *maps, last = self.maps
+        for number, layer in enumerate(self.layers):
+            yield from layer.declare(self.name_of(number), maps[number])
+        yield from linear_layer("output", last, self.classes)
 
     def record(self, tape: Tape, weights: NamedWeights, mode: Mode) -> Signal:
-        x = tape.inputs
-        for number, layer in enumerate(self.layers):
-            x = layer.record(tape, f"layers.{number}", x, weights, mode)
-        return softmax_cross_entropy(tape, "output", linear(tape, "output", x, *weights.layer("output")))
+        x = jitter(tape, "input", tape.inputs, mode.shift, mode.turn) if mode.shift or mode.turn else tape.inputs
+        x = rearrange(tape, "input", x, self.pixel_order) if self.shuffled else x
+        for number, layer in enumerate(self.layers[: mode.depth]):
+            x = layer.record(tape, self.name_of(number), x, weights, mode)
+        if mode.depth is not None and mode.depth <= len(self.layers):
+            return x
+        sums = linear(tape, "output", x, *weights.layer("output"))
+        return sums if mode.depth else softmax_cross_entropy(tape, "output", sums)
 
 
 class ConvNet(TapeModel[ConvNetArchitecture]):

@@ -284,7 +284,7 @@ class Dataset(Value):
         validation: ArrayLike = False,
     ) -> Self:
         """A copy with more rows, which get new ids."""
-        check_values(inputs, self.input_columns)
+        check_values(inputs, self.input_columns) if self.input_columns else self.layout.check_rows(inputs)
         check_values(targets, self.target_columns)
         ids = np.arange(len(inputs)) + (self.ids[-1] + 1 if len(self) else 0)
         keys = row_keys(inputs) if keys is None else keys

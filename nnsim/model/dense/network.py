@@ -94,6 +94,7 @@ class Network(Model):
     activations: tuple[str, ...]
 
     family: ClassVar[str] = "dense"
+    engine: ClassVar[type[DenseMachine]] = DenseMachine
 
     def __init__(self, weights: Sequence[ArrayLike], biases: Sequence[ArrayLike], activations: Sequence[str]):
         matrices = [finite_numbers(w, "Weights") for w in _entries(weights, "weights")]
@@ -195,6 +196,10 @@ class Network(Model):
         return _tensors(self.sizes)
 
     @property
+    def forward_cost(self) -> int:
+        return 20 + self.parameters.size // 12 + 2 * sum(self.sizes)
+
+    @property
     def frozen_layers(self) -> int:
         """A hidden step layer passes no gradient, so it and the layers before it cannot learn."""
         return max((layer + 1 for layer, name in enumerate(self.activations[:-1]) if name == "step"), default=0)
@@ -233,8 +238,8 @@ class Network(Model):
             return fits and (part.source is None or 0 <= part.source < self.sizes[part.layer])
         return -1 <= part.layer < self.depth and 0 <= part.place < self.sizes[part.layer + 1]
 
-    def place_of(self, parameter: Parameter) -> int | None:
-        if not self.has(parameter):
+    def place_of(self, parameter: object) -> int | None:
+        if not isinstance(parameter, Parameter) or not self.has(parameter):
             return None
         layer, place, source = parameter
         row = self.sizes[layer] if source is None else source
@@ -275,7 +280,7 @@ class Network(Model):
     def machine(self) -> DenseMachine:
         return DenseMachine(self.sizes, self.activations, self.parameters)
 
-    def machine_for(self, dataset: Dataset, has_dropout: bool = False) -> DenseMachine:
+    def machine_for(self, dataset: Dataset, training: Settings | None = None) -> DenseMachine:
         return self.machine()
 
     @property

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from nnsim.model.edits.titles import edit_title
 from nnsim.model.experiment import Experiment
 from nnsim.model.progress import Mark
 
 Arguments = ParamSpec("Arguments")
-Edit = TypeVar("Edit", bound=Callable[..., Experiment])
+Edit = TypeVar("Edit", bound=Callable[..., Experiment[Any]])
 
 _MOST_MARKS = 200
 _KNOWN: dict[object, tuple[str, str, bool]] = {}
@@ -30,7 +30,7 @@ def edit(control: str, edit_id: str, cosmetic: bool = False) -> Callable[[Edit],
 
 @dataclass(frozen=True)
 class Change:
-    function: Callable[[Experiment], Experiment]
+    function: Callable[[Experiment[Any]], Experiment[Any]]
     control: str
     id: str
     cosmetic: bool = False
@@ -62,7 +62,7 @@ def marked(experiment: Experiment, mark: Mark) -> Experiment:
 
 
 def change(
-    function: Callable[Concatenate[Experiment, Arguments], Experiment],
+    function: Callable[Concatenate[Experiment[Any], Arguments], Experiment[Any]],
     /,
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,

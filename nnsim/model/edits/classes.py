@@ -1,5 +1,7 @@
 """Edits to the classes. The output layer follows them."""
 
+import functools
+from nnsim.model import limits
 from itertools import count
 from string import ascii_uppercase
 
@@ -23,44 +25,51 @@ def _require_class(experiment: Experiment, label: int) -> Dataset:
     return experiment.dataset
 
 
-@edit("classes", "add_class")
-def add_class(experiment: Experiment) -> Experiment:
-    dataset, settings = _require_class(experiment, 0), experiment.settings
-    names = (*ascii_uppercase, *(f"Class {number}" for number in range(27, 66)))
-    name = next(name for name in names if name not in dataset.classes)
-    colour = next(colour for colour in map(class_colour, count()) if colour not in dataset.colours)
-    dataset = with_classes(dataset, (*dataset.classes, name), (*dataset.colours, colour))
+@functools.singledispatch
+def following_classes(_network: object, experiment: Experiment, dataset: Dataset, kept: list[int]) -> Experiment:
+    """The experiment on data with a class more or less. `kept` has each class's old number, or NEW.
+
+    This is a dense network's way, with one output neuron for two classes. Other families register theirs.
+    """
+    settings = experiment.settings
 
     def rebuild(network: Network) -> Network:
-        if len(dataset.classes) <= 2:
-            return network
         output = network.activations[-1]
+        if NEW not in kept:
+            network = with_outputs(network, kept, output, settings)
+            single = "sigmoid" if output == "softmax" else output
+            return network if len(kept) > 2 else two_outputs_as_one(network, single, settings)
+        if len(kept) <= 2:
+            return network
         if network.sizes[-1] == 1:
             network, output = (one_output_as_two(network, settings), "softmax" if output == "sigmoid" else output)
-        return with_outputs(network, [*range(network.sizes[-1]), NEW], output, settings)
+        return with_outputs(network, kept, output, settings)
 
     return restructured(experiment, rebuild, dataset=dataset)
+
+
+@edit("classes", "add_class")
+def add_class(experiment: Experiment) -> Experiment:
+    dataset = _require_class(experiment, 0)
+    names = (*ascii_uppercase, *(f"Class {number}" for number in range(27, 2 * limits.CLASSES.most)))
+    name = next(name for name in names if name not in dataset.classes)
+    colour = next(colour for colour in map(class_colour, count()) if colour not in dataset.colours)
+    grown = with_classes(dataset, (*dataset.classes, name), (*dataset.colours, colour))
+    return following_classes(experiment.network, experiment, grown, [*range(len(dataset.classes)), NEW])
 
 
 @edit("classes", "remove_class")
 def remove_class(experiment: Experiment, label: int) -> Experiment:
     """Its points go with it."""
-    dataset, settings = _require_class(experiment, label), experiment.settings
+    dataset = _require_class(experiment, label)
     if len(dataset.classes) <= 2:
         raise NnsimError("A classifier needs at least two classes.")
     kept = [number for number in range(len(dataset.classes)) if number != label]
     dataset = dataset.subset(dataset.labels != label)
     names, colours = (tuple(values[number] for number in kept) for values in (dataset.classes, dataset.colours))
     dataset = with_classes(dataset, names, colours, targets=dataset.targets - (dataset.targets > label))
-
-    def rebuild(network: Network) -> Network:
-        output = network.activations[-1]
-        network = with_outputs(network, kept, output, settings)
-        if len(kept) > 2:
-            return network
-        return two_outputs_as_one(network, "sigmoid" if output == "softmax" else output, settings)
-
-    return restructured(experiment, rebuild, dataset=dataset, progress=experiment.progress.changed(position=0))
+    restarted = experiment.changed(progress=experiment.progress.changed(position=0))
+    return following_classes(experiment.network, restarted, dataset, kept)
 
 
 @edit("classes", "rename_class", cosmetic=True)

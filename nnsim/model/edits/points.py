@@ -8,11 +8,12 @@ from nnsim.errors import NnsimError
 from nnsim.model.data.columns import check_values
 from nnsim.model.data.dataset import Dataset
 from nnsim.model.edits.change import edit
+from nnsim.model.any_model import M
 from nnsim.model.experiment import Experiment
 from nnsim.model.value import finite_numbers
 
 
-def with_rows(experiment: Experiment, dataset: Dataset) -> Experiment:
+def with_rows(experiment: Experiment[M], dataset: Dataset) -> Experiment[M]:
     """Other rows start a new pass over the data."""
     return experiment.changed(dataset=dataset, progress=experiment.progress.changed(position=0))
 

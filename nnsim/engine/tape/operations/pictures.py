@@ -3,7 +3,7 @@
 from typing import Any
 
 from nnsim.engine.compiling import block, choose, transposed, view
-from nnsim.engine.names import Counter
+from nnsim.engine.names import Counter, Integers
 from nnsim.engine.tape.layout import Chunk, Node, Operands
 from nnsim.engine.tape.operations.linear import require_biases
 from nnsim.engine.tape.products import add_product, add_rows, set_product
@@ -45,6 +45,30 @@ def pad_backward(node: Node, v: Operands, d: Operands, chunk: Chunk) -> None:
 
 
 PAD = operation("pad", pad_forward, pad_backward)
+
+
+def rearrange(tape: Tape, label: str, x: Signal, sources: Integers) -> Signal:
+    """Pixel k of the result is pixel `sources[k]` of the picture."""
+    shape = _shape(x)
+    require(sorted(sources.tolist()) == list(range(x.shape[0] * x.shape[1])))
+    return tape.record(REARRANGE, label, (x,), x.shape, tape.constant(sources[None].astype(float)), **shape)
+
+
+def rearrange_forward(node: Node, v: Operands, chunk: Chunk) -> None:
+    for n in range(len(v.y)):
+        for k in range(v.w.shape[1]):
+            for c in range(node.channels):
+                v.y[n, k * node.channels + c] = v.x[n, int(v.w[0, k]) * node.channels + c]
+
+
+def rearrange_backward(node: Node, v: Operands, d: Operands, chunk: Chunk) -> None:
+    for n in range(len(d.x)):
+        for k in range(v.w.shape[1]):
+            for c in range(node.channels):
+                d.x[n, int(v.w[0, k]) * node.channels + c] += d.y[n, k * node.channels + c]
+
+
+REARRANGE = operation("rearrange", rearrange_forward, rearrange_backward)
 
 
 def convolve(tape: Tape, label: str, x: Signal, w: Weights, b: Weights, size: int, stride: int) -> Signal:
