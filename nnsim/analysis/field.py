@@ -13,15 +13,10 @@ from nnsim.engine.dense.machine import DenseMachine, ForwardPass
 from nnsim.engine.names import Floats, Integers
 from nnsim.model.data.columns import Column
 from nnsim.model.data.encoding import Encoding
-from nnsim.model.dense.network import Network, Neuron
-from nnsim.model.model import Model
+from nnsim.model.dense.network import Neuron
 from nnsim.model.experiment import Experiment
 
 _MOST_CELLS_TIMES_INPUTS = 6_000_000
-
-
-def forward_cost(network: Model) -> int:
-    return network.forward_cost
 
 
 class Slice(NamedTuple):

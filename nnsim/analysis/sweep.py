@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nnsim.analysis.field import Field, Slice, compute_field, forward_cost
+from nnsim.analysis.field import Field, Slice, compute_field
 from nnsim.analysis.sides import PREFIXES, judged_side, score_of
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.names import Choice
@@ -162,7 +162,7 @@ def run_sweep(sweep: Sweep, plane: Slice) -> Iterator[Sweep]:
         run = Run(sweep.start(sweep.values[place], seed), stops=False, sparseness=8)
         diverged = run.finish(run.updates_until(sweep.epochs)) is Stop.diverged
         trained = run.snapshot()
-        field = compute_field(trained, plane, 56 if forward_cost(trained.network) < 20_000 else 24)
+        field = compute_field(trained, plane, 56 if trained.network.forward_cost < 20_000 else 24)
         sweep = replace(
             sweep, trials=(*sweep.trials, Trial(trained, 0.0 if diverged else _score(trained), diverged, field))
         )

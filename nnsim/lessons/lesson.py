@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nnsim.analysis.controls import GROUPS
-from nnsim.analysis.field import forward_cost
 from nnsim.analysis.frame import Rules
 from nnsim.analysis.view_state import ViewState
 from nnsim.errors import NnsimError
@@ -50,7 +49,7 @@ def untrained(setup: StepSetup) -> Experiment:
     experiment = restored_experiment(ExperimentSection(data=setup.data, **parts))
     if setup.train and (problem := obstacle(experiment)):
         raise NnsimError(f"`train` cannot be done. {problem.value}")
-    each_epoch = 3 * len(experiment.dataset) * forward_cost(experiment.network) + 300 * experiment.updates_per_epoch
+    each_epoch = 3 * len(experiment.dataset) * experiment.network.forward_cost + 300 * experiment.updates_per_epoch
     if setup.train * each_epoch > _MOST_NANOSECONDS:
         raise NnsimError(
             f"`train` can be at most {_MOST_NANOSECONDS // each_epoch:,} here, or students would have to wait."

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QObject
 
-from nnsim.analysis.field import forward_cost
 from nnsim.analysis.health import Health
 from nnsim.model.evaluation import Assessment, assess
 from nnsim.model.experiment import Experiment
@@ -36,7 +35,7 @@ class Measures(QObject):
         """
         if experiment is not self._assessed:
             self._assessed = experiment
-            if len(experiment.dataset) * forward_cost(experiment.network) < _QUICK_NANOSECONDS:
+            if len(experiment.dataset) * experiment.network.forward_cost < _QUICK_NANOSECONDS:
                 self._assessing.cancel()
                 self.assessment = assess(experiment)
             else:
@@ -53,7 +52,7 @@ class Measures(QObject):
             def work() -> Iterator[Health]:
                 yield examine(assessment)
 
-            if not steady and len(experiment.dataset) * forward_cost(experiment.network) < _QUICK_NANOSECONDS:
+            if not steady and len(experiment.dataset) * experiment.network.forward_cost < _QUICK_NANOSECONDS:
                 self._examining.cancel()
                 self.health = examine(assessment)
             else:

@@ -12,11 +12,11 @@ from nnsim.engine.tape.assembly import KINDS
 from nnsim.engine.tape.layout import sequences, single_steps
 from nnsim.engine.tape.machine import TapeMachine
 from nnsim.engine.tape.operations.attention import attend, norm
+from nnsim.engine.tape.operations.augmentation import jitter
 from nnsim.engine.tape.operations.elementwise import activation, add, dropout, noise
 from nnsim.engine.tape.operations.linear import linear, lookup
 from nnsim.engine.tape.operations.losses import sigmoid_cross_entropy, softmax_cross_entropy, squared_error
 from nnsim.engine.tape.operations.pictures import convolve, pad, pool, rearrange
-from nnsim.engine.tape.operations.augmentation import jitter
 from nnsim.engine.tape.operations.recurrence import CELLS, recur
 from nnsim.engine.tape.recording import Tape, Weights
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from nnsim.analysis.dense.notices import hidden_step_notice
 from nnsim.analysis.dense.signals import Signals, layer_title, signals_of
-from nnsim.analysis.field import forward_cost
 from nnsim.analysis.health import Finding, Health, Vitals
 from nnsim.analysis.notices import Remedy, divergence_remedy, replay_with
 from nnsim.analysis.schedule import rate_in_force
@@ -321,7 +320,7 @@ def examine(assessment: Assessment) -> Health:
     if not len(train.x) or not network.sizes[0]:
         return Health(experiment, (), ())
     rows = np.linspace(
-        0, len(train.x) - 1, min(len(train.x), 2000, max(64, 50_000_000 // forward_cost(network)))
+        0, len(train.x) - 1, min(len(train.x), 2000, max(64, 50_000_000 // network.forward_cost))
     ).astype(int)
     x, t = train.x[rows], train.t[rows]
     with np.errstate(all="ignore"):

@@ -8,7 +8,6 @@ import numpy as np
 from nnsim.analysis.bounds import Bounds
 from nnsim.analysis.dense.signals import layer_title, signals_of
 from nnsim.analysis.dense.view_state import dense_state
-from nnsim.analysis.field import forward_cost
 from nnsim.analysis.view_state import ViewState
 from nnsim.engine.names import Floats, Integers
 from nnsim.model.experiment import Experiment
@@ -30,7 +29,7 @@ class HiddenSpace:
 
 
 def point_count(experiment: Experiment) -> int:
-    return min(len(experiment.dataset), _MOST_POINTS, max(200, 100_000_000 // forward_cost(experiment.network)))
+    return min(len(experiment.dataset), _MOST_POINTS, max(200, 100_000_000 // experiment.network.forward_cost))
 
 
 def _grid_rows(experiment: Experiment, view: ViewState) -> Floats:

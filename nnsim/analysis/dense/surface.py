@@ -8,7 +8,7 @@ import numpy as np
 
 from nnsim.analysis.bounds import Bounds
 from nnsim.analysis.dense.view_state import dense_state
-from nnsim.analysis.field import centres, contours, forward_cost
+from nnsim.analysis.field import centres, contours
 from nnsim.analysis.timeline import Timeline, replaying
 from nnsim.analysis.view_state import ViewState
 from nnsim.engine.names import Floats
@@ -91,7 +91,7 @@ def framing(path: Floats, kept: Bounds | None) -> Bounds:
 def surfaces(experiment: Experiment, timeline: Timeline, pair: Pair, bounds: Bounds, moving: bool) -> Iterator[Surface]:
     """Ever finer maps. A large data set is sampled, by the same rows for each of them."""
     network, train = experiment.network, samples_of(experiment).train
-    cost = forward_cost(network)
+    cost = network.forward_cost
     count = min(len(train.x), max(48, _NANOSECONDS // (cost * _SIDES[-1] ** 2)))
     rows = np.sort(np.random.default_rng(0).choice(len(train.x), count, replace=False))
     x, t, machine = train.x[rows], train.t[rows], network.machine()

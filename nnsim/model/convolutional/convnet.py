@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from nnsim.engine.names import Floats, Integers
 from nnsim.engine.tape.layout import single_steps
+from nnsim.engine.tape.operations.augmentation import jitter
 from nnsim.engine.tape.operations.elementwise import activation, dropout
 from nnsim.engine.tape.operations.linear import linear
 from nnsim.engine.tape.operations.losses import softmax_cross_entropy
 from nnsim.engine.tape.operations.pictures import convolve, pad, pool, rearrange
-from nnsim.engine.tape.operations.augmentation import jitter
 from nnsim.engine.tape.recording import Signal, Tape
 from nnsim.errors import NnsimError
 from nnsim.model import limits

@@ -39,7 +39,9 @@ def tensors_of_layer(network: ConvNet, layer: int) -> tuple[Tensor, ...]:
 def _overlap(old: Tensor, new: Tensor, outputs: Sequence[int] | None) -> tuple[Any, Any] | None:
     """Indices into both, as they are stored, of the values that mean the same in both."""
     is_filter = len(new.shape) == 4
-    if len(old.stored) != len(new.stored) or (len(new.stored) == 4 and not is_filter and old.stored[:2] != new.stored[:2]):
+    if len(old.stored) != len(new.stored) or (
+        len(new.stored) == 4 and not is_filter and old.stored[:2] != new.stored[:2]
+    ):
         return None
     sources, places = [], []
     for axis, (before, after) in enumerate(zip(old.stored, new.stored, strict=True)):
@@ -54,13 +56,19 @@ def _overlap(old: Tensor, new: Tensor, outputs: Sequence[int] | None) -> tuple[A
 
 
 def _rebuilt(
-    network: ConvNet, shape: ConvNetArchitecture, sources: Sequence[int], classes: Sequence[int] | None, settings: Settings
+    network: ConvNet,
+    shape: ConvNetArchitecture,
+    sources: Sequence[int],
+    classes: Sequence[int] | None,
+    settings: Settings,
 ) -> ConvNet:
     """`sources` has the old number of each layer but the output, or NEW."""
     fresh = ConvNet.of(shape, settings.init, settings.seed + 1 + network.parameters.size)
     parameters, locks = fresh.parameters.copy(), fresh.locks.copy()
     for layer, source in enumerate([*sources, len(network.architecture.layers)]):
-        pairs = zip(() if source == NEW else tensors_of_layer(network, source), tensors_of_layer(fresh, layer), strict=False)
+        pairs = zip(
+            () if source == NEW else tensors_of_layer(network, source), tensors_of_layer(fresh, layer), strict=False
+        )
         for old, new in pairs:
             if both := _overlap(old, new, classes if layer == len(sources) else None):
                 for values, earlier in ((parameters, network.parameters), (locks, network.locks)):
@@ -164,7 +172,10 @@ def _following_classes(network: ConvNet, experiment: Any, dataset: Dataset, kept
 def kernel(name: str, size: int) -> Floats:
     """A well-known filter for one channel, (size, size). Those for edges are Prewitt's."""
     down, across = np.mgrid[:size, :size] - (size - 1) / 2
-    middle, mean = ((np.abs(down) < 1) & (np.abs(across) < 1)) / (4.0 - 3 * (size % 2)), np.full((size, size), size**-2.0)
+    middle, mean = (
+        ((np.abs(down) < 1) & (np.abs(across) < 1)) / (4.0 - 3 * (size % 2)),
+        np.full((size, size), size**-2.0),
+    )
     found = {
         "upright": np.sign(across),
         "level": np.sign(down),
@@ -184,5 +195,8 @@ def start_filter(experiment: Experiment[ConvNet], layer: int, number: int, name:
     if not isinstance(conv := _layer(experiment, layer), Conv) or not 0 <= number < conv.filters:
         raise NnsimError("The network has no such filter.")
     (weights, biases), parameters = tensors_of_layer(experiment.network, layer), experiment.network.parameters.copy()
-    parameters[weights.places[number]], parameters[biases.places[number]] = kernel(name, conv.size) / weights.shape[1], 0
+    parameters[weights.places[number]], parameters[biases.places[number]] = (
+        kernel(name, conv.size) / weights.shape[1],
+        0,
+    )
     return experiment.changed(network=experiment.network.changed(parameters=parameters))

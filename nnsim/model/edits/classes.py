@@ -1,11 +1,11 @@
 """Edits to the classes. The output layer follows them."""
 
 import functools
-from nnsim.model import limits
 from itertools import count
 from string import ascii_uppercase
 
 from nnsim.errors import NnsimError
+from nnsim.model import limits
 from nnsim.model.data.columns import class_colour
 from nnsim.model.data.dataset import Dataset
 from nnsim.model.dense.network import Network

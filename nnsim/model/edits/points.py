@@ -5,10 +5,10 @@ from numpy.typing import ArrayLike
 
 from nnsim.engine.names import Floats
 from nnsim.errors import NnsimError
+from nnsim.model.any_model import M
 from nnsim.model.data.columns import check_values
 from nnsim.model.data.dataset import Dataset
 from nnsim.model.edits.change import edit
-from nnsim.model.any_model import M
 from nnsim.model.experiment import Experiment
 from nnsim.model.value import finite_numbers
 

@@ -7,7 +7,6 @@ from PySide6.QtCore import QMargins
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QLayout, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
-from nnsim.analysis.field import forward_cost
 from nnsim.analysis.frame import Frame
 from nnsim.lessons.goals import MEASURES, Verdict, check_goal
 from nnsim.session.background import Job
@@ -145,7 +144,7 @@ class LessonPanel(View):
         is_same = is_same and old is not None and old.view.reveal_test == new.view.reveal_test
         if lesson.steps[step].goal and new.ready and not is_same:
             covers_test = new.view.covers_test(experiment.dataset)
-            quick = len(lesson.experiment(step).dataset) * forward_cost(experiment.network) < _QUICK_NANOSECONDS
+            quick = len(lesson.experiment(step).dataset) * experiment.network.forward_cost < _QUICK_NANOSECONDS
             self._job.start(lambda: [check_goal(lesson, step, experiment, covers_test)], quick, is_steady(old, new))
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -27,7 +27,10 @@ def jitter_forward(node: Node, v: Operands, chunk: Chunk) -> None:
         draw(v.kept, v.x2, n, chunk.key)
         x, y, draws = lanes(v.x, n), lanes(v.y, n), lanes(v.kept, n)
         for sample in range(x.shape[1]):
-            lower, further = reach * node.amount * (draws[0, sample] - 0.5), reach * node.amount * (draws[1, sample] - 0.5)
+            lower, further = (
+                reach * node.amount * (draws[0, sample] - 0.5),
+                reach * node.amount * (draws[1, sample] - 0.5),
+            )
             sine, cosine = sine_and_cosine(reach * node.angle * (draws[2, sample] - 0.5))
             for row in range(height):
                 for column in range(width):
@@ -36,10 +39,16 @@ def jitter_forward(node: Node, v: Operands, chunk: Chunk) -> None:
                     r = min(max(middle_down + cosine * down - sine * across, 0.0), height - 1.0)
                     c = min(max(middle_across + sine * down + cosine * across, 0.0), width - 1.0)
                     top, left = int(r), int(c)
-                    corner, below, beside = (top * width + left) * channels, (r > top) * width * channels, (c > left) * channels
+                    corner, below, beside = (
+                        (top * width + left) * channels,
+                        (r > top) * width * channels,
+                        (c > left) * channels,
+                    )
                     for at in range(corner, corner + channels):
                         upper = x[at, sample] + (c - left) * (x[at + beside, sample] - x[at, sample])
-                        under = x[at + below, sample] + (c - left) * (x[at + below + beside, sample] - x[at + below, sample])
+                        under = x[at + below, sample] + (c - left) * (
+                            x[at + below + beside, sample] - x[at + below, sample]
+                        )
                         y[(row * width + column) * channels + at - corner, sample] = upper + (r - top) * (under - upper)
 
 

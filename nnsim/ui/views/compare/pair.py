@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 
 from nnsim.analysis.comparison import differences, followed
 from nnsim.analysis.curves import loss_curves, score_text
-from nnsim.analysis.field import compute_field, forward_cost
+from nnsim.analysis.field import compute_field
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.sides import held_out_side, scored_count
 from nnsim.analysis.view_state import ViewState, can_cover_test, square_slice, view_after
@@ -38,7 +38,7 @@ class Side(NamedTuple):
 
 
 def _side(experiment: Experiment, view: ViewState, running: bool) -> Side:
-    side = int(min(64 if running else 160, max(24, (60_000_000 / forward_cost(experiment.network)) ** 0.5)))
+    side = int(min(64 if running else 160, max(24, (60_000_000 / experiment.network.forward_cost) ** 0.5)))
     field = compute_field(experiment, square_slice(experiment, view), side, view.output)
     return Side(Miniature.of(experiment, field, view), assess(experiment))
 

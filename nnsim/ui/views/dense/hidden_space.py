@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 from nnsim.analysis.dense.hidden import HiddenSpace, hidden_space, point_count
 from nnsim.analysis.dense.signals import layer_title
 from nnsim.analysis.dense.view_state import dense_state
-from nnsim.analysis.field import forward_cost
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.view_state import selecting
 from nnsim.session.background import Job
@@ -99,7 +98,7 @@ class HiddenSpaceView(View):
             old and old.experiment.network.sizes != experiment.network.sizes
         ):
             self.space = None
-        quick = (point_count(experiment) + 800) * forward_cost(experiment.network) < _QUICK_NANOSECONDS
+        quick = (point_count(experiment) + 800) * experiment.network.forward_cost < _QUICK_NANOSECONDS
         self._job.start(lambda: [hidden_space(experiment, view)], quick, is_steady(old, new))
 
     def paint_space(self, painter: QPainter, mapping: Mapping) -> None:

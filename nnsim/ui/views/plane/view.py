@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QMenu, QWidget
 
-from nnsim.analysis.field import Field, Slice, compute_field, forward_cost
+from nnsim.analysis.field import Field, Slice, compute_field
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.view_state import ViewState, keeps_angles
 from nnsim.model.data.dataset import Dataset
@@ -138,7 +138,7 @@ class BoundaryView(View):
         if not frame.ready:
             return
         self._plane = plane = frame.view.slice(self.plot.mapping.bounds)
-        cost = forward_cost(frame.experiment.network)
+        cost = frame.experiment.network.forward_cost
         pixels = int(max(self.plot.mapping.rect.size().toTuple()) * self.devicePixelRatioF())
         live, coarse, sharp = (int(np.sqrt(budget / cost)) for budget in (_LIVE, _COARSE, _SHARP))
         sides = [] if live >= _LIVE_SIDES[0] else [min(max(coarse, 16), _LIVE_SIDES[1])]

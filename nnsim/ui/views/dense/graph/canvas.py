@@ -10,7 +10,6 @@ from nnsim.analysis.dense.signals import neuron_title, output_titles, parameter_
 from nnsim.analysis.dense.view_state import dense_state
 from nnsim.analysis.dense.walkthrough.example import worked_on_show
 from nnsim.analysis.dense.walkthrough.stages import stage_on_show
-from nnsim.analysis.field import forward_cost
 from nnsim.analysis.frame import Frame
 from nnsim.model.dense.network import Neuron, Parameter
 from nnsim.model.edits import weights
@@ -294,7 +293,7 @@ class GraphCanvas(Canvas):
         frame, places = self.frame, [column.places for column in self.places.columns]
         if frame.ready:
             side = 24 if frame.running or self.places.node < 36 else 40
-            quick = side * side * forward_cost(frame.experiment.network) < _QUICK_NANOSECONDS
+            quick = side * side * frame.experiment.network.forward_cost < _QUICK_NANOSECONDS
             self._job.start(lambda: [portraits(frame, places, 96 if is_exporting() else side)], quick, steady)
 
     def _take_faces(self, faces: Portraits) -> None:
