@@ -1,0 +1,92 @@
+"""What the user is looking at in a convolutional network."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnsim.analysis.view_state import FamilyState, ViewState
+from nnsim.model.convolutional.convnet import ConvNet
+from nnsim.model.experiment import Experiment
+
+Pixels = NDArray[np.uint8]
+
+
+class Spot(NamedTuple):
+    """One value in the network. The input is layer −1, the output layer follows the others, and a neuron is a channel."""
+
+    layer: int
+    channel: int = 0
+    row: int = 0
+    column: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """What is on the pad, at its own size. It is cached by its identity."""
+
+    pixels: Pixels  # (height, width) with light ink on dark, or any picture that was dropped there
+    is_ink: bool = True
+
+
+def shapes_of(network: ConvNet) -> list[tuple[int, int, int]]:
+    """(channels, height, width) of the input and of what each layer gives."""
+    maps = [*network.architecture.maps, (network.architecture.classes,)]
+    return [(shape[2], shape[0], shape[1]) if len(shape) == 3 else (shape[0], 1, 1) for shape in maps]
+
+
+@dataclass(frozen=True)
+class ConvState(FamilyState):
+    drawing: Drawing | None = None  # on show unless a picture is selected
+    pad_tool: Literal["brush", "eraser", "move", "turn"] = "brush"
+    centre: bool | None = None  # whether a drawing is centred and scaled; None is as the data's pictures are
+    offset: tuple[int, int] = (0, 0)  # pixels down and across, by which the picture on show is moved
+    angle: float = 0.0  # degrees anticlockwise
+    saliency: bool = False
+    spot: Spot | None = None  # what the Filter view explains
+    hover: Spot | None = None
+    source: int = 0  # the channel that goes in, of those that the spot reads
+    place: int | None = None  # the chosen weight, among the parameters
+    paint: float | None = None  # what a click on a weight sets it to; None for typing and dragging
+    order: Literal["class", "error", "excitement"] = "class"  # of the gallery
+    seen_by: int = 99  # the layers before the hidden space, at most all but the output
+    walk: int = 0
+
+    def fitted(self, experiment: Experiment[Any]) -> Self:
+        shapes = shapes_of(experiment.network)
+
+        def kept(spot: Spot | None) -> Spot | None:
+            if spot is None or spot.layer + 1 >= len(shapes):
+                return None
+            return Spot(spot.layer, *(min(at, size - 1) for at, size in zip(spot[1:], shapes[spot.layer + 1], strict=True)))
+
+        _, height, width = shapes[1]
+        spot = kept(self.spot) or Spot(0, 0, height // 3, width // 2)
+        place = self.place if experiment.network.place_of(self.place) is not None else None
+        return replace(self, spot=spot, hover=kept(self.hover), source=min(self.source, shapes[spot.layer][0] - 1), place=place)
+
+    def after(self, before: Experiment[Any], after: Experiment[Any]) -> Self:
+        old, new, state = before.network.architecture, after.network.architecture, self
+        if (before.dataset.name, old.image) != (after.dataset.name, new.image):
+            state = replace(state, drawing=None, centre=None, offset=(0, 0), angle=0.0, spot=None)
+        if old != new:
+            state = replace(state, place=None, hover=None)
+        return state if len(old.layers) == len(new.layers) else replace(state, spot=None, walk=0)
+
+    def without_hover(self) -> Self:
+        return replace(self, hover=None)
+
+    def without_editor(self) -> Self:
+        return replace(self, place=None)
+
+
+_USUAL = ConvState()
+
+
+def conv_state(view: ViewState) -> ConvState:
+    return view.own if isinstance(view.own, ConvState) else _USUAL
+
+
+def chosen_spot(view: ViewState) -> Spot:
+    return conv_state(view).spot or Spot(0)
