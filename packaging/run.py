@@ -34,7 +34,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
 ROOT = Path(__file__).resolve().parent.parent
 # The commands for developers, each with the extra of pyproject.toml that it needs.
 EXTRAS = {"test": "dev", "lint": "dev", "benchmark": "dev", "bundle": "bundle", "smoke": "bundle"}
-COMPILE = "from nnsim.engine.dense.machine import DenseMachine; DenseMachine.load()"
+COMPILE = "import nnsim; nnsim.Network.engine.load(); nnsim.ConvNet.engine.load()"
 
 # What Qt's wheels load but do not bring along: each library's package on Debian and on Arch.
 # dnf and zypper find a package by the name of its library.

@@ -44,8 +44,8 @@ def differences(pinned: Experiment, current: Experiment) -> list[str]:
         np.array_equal(getattr(pinned.dataset, part), getattr(current.dataset, part), equal_nan=True)
         for part in ("inputs", "targets", "test", *["validation"] * (shares[0] == shares[1]))
     ):
-        found.append("the points")
-    if old.sizes == new.sizes:
+        found.append(f"the {current.dataset.layout.noun}s")
+    if old.tensors == new.tensors:
         drawn_alike = (pinned.settings.init, pinned.settings.seed) == (current.settings.init, current.settings.seed)
         if drawn_alike and not np.array_equal(old.parameters, (current.progress.first or new).parameters):
             found.append("the first weights")

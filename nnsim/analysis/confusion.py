@@ -25,15 +25,15 @@ class Part(NamedTuple):
 def counted_part(experiment: Experiment, view: ViewState) -> Part:
     """The held-out points tell how good the network is, so they come first. Covered test points are never counted."""
     dataset, name = experiment.dataset, view.part or reported_side(experiment)
-    is_covered = view.covers_test(dataset)
+    is_covered, rows = view.covers_test(dataset), f"{dataset.layout.noun}s"
     if name == "all":
         sides = "Training and validation" if is_covered or not dataset.test_count else "All"
-        title = f"{sides if 'validation' in sides_of(dataset) else 'Training and test'} points"
-        return Part(name, title, view.uncovered_rows(dataset), "There are no points.")
-    title = f"{name.capitalize()} points"
+        title = f"{sides if 'validation' in sides_of(dataset) else 'Training and test'} {rows}"
+        return Part(name, title, view.uncovered_rows(dataset), f"There are no {rows}.")
+    title = f"{name.capitalize()} {rows}"
     if name == "test" and is_covered:
         return Part(name, title, np.zeros(len(dataset), bool), "The test score is covered until you reveal it.")
-    why_none = leak_text(experiment, sides=(name,)) or f"There are no {name} points."
+    why_none = leak_text(experiment, sides=(name,)) or f"There are no {name} {rows}."
     return Part(name, title, scored_rows(experiment, name), why_none)
 
 
@@ -56,3 +56,9 @@ def confusion(assessment: Assessment, part: Part) -> Integers:
 def ids_in_cell(assessment: Assessment, part: Part, true: int, predicted: int) -> Integers:
     dataset = assessment.experiment.dataset
     return np.asarray(dataset.ids[part.rows & (dataset.labels == true) & (assessment.choices == predicted)])
+
+
+def by_error(assessment: Assessment, among: Flags) -> Integers:
+    """Row numbers, from the one whose own class gets the least probability."""
+    rows = np.flatnonzero(among)
+    return rows[np.argsort(assessment.outputs[rows, assessment.experiment.dataset.labels[rows]], kind="stable")]

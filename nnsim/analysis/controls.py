@@ -14,6 +14,7 @@ CONTROLS = {
     "loss_function": "The loss function",
     "regularisation": "Penalties and dropout",
     "shuffle": "Shuffling",
+    "augmentation": "Moving, turning and shuffling pixels",
     "stop": "Stop conditions",
     "dataset": "The choice of data",
     "count": "The number of points",

@@ -10,8 +10,8 @@ from nnsim.model.notation import brief, percent, rounded
 from nnsim.model.task import Record
 
 REVEAL_HINT = (
-    "Show how the network does on the test points. Make your choices by the validation points first, and look once, "
-    "at the end. Training, or changing the network or the points, covers it again."
+    "Show how the network does on the test data. Make your choices by the validation data first, and look once, "
+    "at the end. Training, or changing the network or the data, covers it again."
 )
 
 

@@ -3,20 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from nnsim.analysis.views import ViewSpec
+from nnsim.analysis.views import Tile, ViewSpec
 from nnsim.errors import NnsimError
 
 if TYPE_CHECKING:
     from nnsim.analysis.family import Family
     from nnsim.model.experiment import Experiment
 
-# Each is a folder here, with `VIEWS` in views.py and `FAMILY` in family.py. The second is imported on first use.
-NAMES = ("dense",)
-
-# Of all families, by name.
-VIEWS: dict[str, ViewSpec] = {
-    view.name: view for name in NAMES for view in import_module(f"nnsim.analysis.{name}.views").VIEWS
-}
+# Each is a folder here, with `TILE` and `VIEWS` in views.py, and `FAMILY` in family.py, which is imported on first use.
+NAMES = ("dense", "convolutional")
+_DECLARED = {name: import_module(f"nnsim.analysis.{name}.views") for name in NAMES}
+TILES: dict[str, Tile] = {name: module.TILE for name, module in _DECLARED.items()}
+# Of all families, by name. Views that share a name have the same title and the same pane.
+VIEWS: dict[str, ViewSpec] = {view.name: view for module in _DECLARED.values() for view in module.VIEWS}
 
 
 def family_named(name: str) -> "Family":

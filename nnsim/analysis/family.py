@@ -3,12 +3,13 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nnsim.analysis.controls import CONTROLS
 from nnsim.analysis.goals import Measure
 from nnsim.analysis.health import Health
 from nnsim.analysis.notices import Notice
+from nnsim.analysis.sweep import Knob, Portrait
 from nnsim.analysis.view_state import FamilyState, ViewState
 from nnsim.analysis.views import ViewSpec
 from nnsim.analysis.walkthrough.worksheet import Worksheet
@@ -17,19 +18,42 @@ from nnsim.model.experiment import Experiment
 
 
 class HealthChecks(NamedTuple):
-    examine: Callable[[Assessment], Health]
+    examine: Callable[[Assessment[Any]], Health]
     keys: tuple[str, ...]  # of the findings, by which a lesson silences them
 
 
 class Narration(NamedTuple):
     """What a family says about its models."""
 
-    stages: Mapping[str, str]  # of a worksheet, each with its title
-    worksheet: Callable[[Experiment, ViewState, Collection[str]], Worksheet]
-    before_training: Callable[[Experiment], Notice | None]
+    before_training: Callable[[Experiment[Any]], Notice | None]
     # From the experiments before and after, whether training runs, and the notice on show.
-    after_edit: Callable[[Experiment, Experiment, bool, Notice | None], Notice | None]
-    reshaping: Callable[[Experiment, Experiment], list[str]]  # how the second model's layers differ from the first's
+    after_edit: Callable[[Experiment[Any], Experiment[Any], bool, Notice | None], Notice | None]
+    reshaping: Callable[
+        [Experiment[Any], Experiment[Any]], list[str]
+    ]  # how the second model's layers differ from the first's
+
+
+class Worksheets(NamedTuple):
+    stages: Mapping[str, str]  # each with its title
+    make: Callable[[Experiment, ViewState, Collection[str]], Worksheet]
+
+
+class Rival(NamedTuple):
+    """Another kind of model for the same data, which Compare offers to set beside the present one."""
+
+    title: str
+    hint: str
+    make: Callable[[], Experiment[Any]]
+
+
+class Comparing(NamedTuple):
+    """What Compare needs."""
+
+    # A run at a glance, at a resolution of about so many cells along a side.
+    portrait: Callable[[Experiment[Any], ViewState, int], Portrait]
+    knobs: Mapping[str, Knob]
+    usual_sweep: tuple[int, int]  # seeds and epochs
+    rival: Callable[[Experiment[Any]], Rival] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +66,8 @@ class Family:
     goals: Mapping[str, Measure]
     health: HealthChecks
     narrator: Narration
+    comparing: Comparing
+    worksheets: Worksheets | None = None  # None where a pass is too long to do by hand
 
     @cached_property
     def absent_controls(self) -> frozenset[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from nnsim.analysis.sides import Side, row_count, scored_count
 from nnsim.model.data.encoding import Encoding
@@ -43,7 +43,7 @@ LOCKS_REMEMBER = Notice(
     "The epochs count from 0 again, but the locked weights keep what they have learnt.", tone="news", key="fresh_start"
 )
 COMPILING = Notice(
-    "Preparing the maths engine for this computer, which takes a few seconds, once. "
+    "Preparing the maths engine for this computer, which takes up to half a minute, once. "
     "If you press Train now, training starts when it is ready.",
     tone="news",
     key="compiling",
@@ -51,27 +51,30 @@ COMPILING = Notice(
 NO_MISTAKES = Notice("Every training point is right, so there is no next mistake.", tone="news", key="stopped")
 
 
-def obstacle_notice(experiment: Experiment, obstacle: Obstacle) -> Notice:
+def obstacle_notice(experiment: Experiment[Any], obstacle: Obstacle) -> Notice:
     dataset = experiment.dataset
     if obstacle is Obstacle.no_inputs:
         switch_on = change(data.switch_features, Encoding.plain(dataset).features, True)
         advice, remedy = "Switch one on under Inputs.", Remedy("Switch the inputs on", switch_on)
     elif obstacle is Obstacle.one_class:
-        advice, remedy = "Place a few points of another class.", Remedy("Choose another class", "other_class")
+        advice, remedy = "Add a few points of another class.", Remedy("Choose another class", "other_class")
     elif dataset.validation_count:
         advice = "All points are held out."
         remedy = Remedy("Train on the validation points", change(data.set_validation_share, 0.0))
     elif len(dataset):
         advice, remedy = "All points are test points.", Remedy("Train on them", change(data.set_test_share, 0.0))
+    elif not dataset.input_columns:
+        advice, remedy = "Add some of your own, or choose a data set.", Remedy("Use a built-in set", "usual_data")
     else:
         advice = "Click on the plane to place some, or choose a data set."
         remedy = Remedy("Use two blobs", change(data.choose_data, "blobs"))
-    return Notice(f"{obstacle.value} {advice}", (remedy,), key="obstacle")
+    worded = dataset.layout.worded
+    return Notice(worded(f"{obstacle.value} {advice}"), (remedy._replace(title=worded(remedy.title)),), key="obstacle")
 
 
-def leak_text(experiment: Experiment, noun: str = "point", sides: Iterable[Side] = ("validation", "test")) -> str:
+def leak_text(experiment: Experiment[Any], noun: str = "", sides: Iterable[Side] = ("validation", "test")) -> str:
     """Why the scores of these sides leave some of their rows out, or nothing if they cover them all."""
-    sentences = []
+    sentences, noun = [], noun or experiment.dataset.layout.noun
     for side in sides:
         rows, left = row_count(experiment.dataset, side), scored_count(experiment, side)
         if left == rows:
@@ -85,11 +88,11 @@ def leak_text(experiment: Experiment, noun: str = "point", sides: Iterable[Side]
     return " ".join(sentences)
 
 
-def _leaks(experiment: Experiment) -> int:
+def _leaks(experiment: Experiment[Any]) -> int:
     return len(experiment.learnt_before_held_out)
 
 
-def leak_notice(experiment: Experiment) -> Notice | None:
+def leak_notice(experiment: Experiment[Any]) -> Notice | None:
     if not _leaks(experiment):
         return None
     if not _leaks(weights.replay(experiment)):
@@ -106,7 +109,7 @@ def replay_with(title: str, control: str, edit_id: str, **settings: float) -> Re
     return Remedy(title, Change(lambda e: configure(weights.replay(e), **settings), control, edit_id))
 
 
-def divergence_remedy(experiment: Experiment) -> Remedy:
+def divergence_remedy(experiment: Experiment[Any]) -> Remedy:
     settings = experiment.settings
     if not is_penalty_unstable(settings):
         rate = float(f"{min(settings.learning_rate / 10, _SAFE_RATE):.3g}")
@@ -117,14 +120,17 @@ def divergence_remedy(experiment: Experiment) -> Remedy:
     return replay_with(title, "regularisation", "remove_the_penalty", l2=0.0, learning_rate=rate)
 
 
-def stop_notice(experiment: Experiment, stop: Stop) -> Notice | None:
+def stop_notice(experiment: Experiment[Any], stop: Stop) -> Notice | None:
     settings, when = experiment.settings, f"Stopped after epoch {experiment.epoch:,}"
     if stop is Stop.diverged:
         return Notice(diverged_message(experiment), (divergence_remedy(experiment),), key="diverged")
     if stop is Stop.epoch:
         return Notice(f"{when}, the last that was asked for.", tone="news", key="stopped")
     if stop is Stop.goal:
-        reasons = ["every training point is right"] * (settings.stop_when_right and bool(experiment.dataset.classes))
+        dataset = experiment.dataset
+        reasons = [f"every training {dataset.layout.noun} is right"] * (
+            settings.stop_when_right and bool(dataset.classes)
+        )
         if settings.stop_loss is not None:
             measure = "the mistakes are" if experiment.counts_mistakes else "the training loss is"
             reasons.append(f"{measure} down to {brief(settings.stop_loss)}")
@@ -132,13 +138,13 @@ def stop_notice(experiment: Experiment, stop: Stop) -> Notice | None:
     return None
 
 
-def standing_obstacle_notice(after: Experiment, training: bool, shown: Notice | None) -> Notice | None:
+def standing_obstacle_notice(after: Experiment[Any], training: bool, shown: Notice | None) -> Notice | None:
     """After an edit. An obstacle is named only if Train has run into one, so painting never nags."""
     problem = shown and shown.key == "obstacle" and not training and obstacle(after)
     return obstacle_notice(after, problem) if problem else None
 
 
-def exposure_notice(before: Experiment, after: Experiment, shown: Notice | None) -> Notice | None:
+def exposure_notice(before: Experiment[Any], after: Experiment[Any], shown: Notice | None) -> Notice | None:
     """After an edit: what the weights still know."""
     if _leaks(after) and (_leaks(after) != _leaks(before) or (shown and shown.key == "leak")):
         return leak_notice(after)

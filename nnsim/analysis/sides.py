@@ -1,6 +1,6 @@
 """The three sides of a data set, and which of them a model is judged by."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def held_out_side(dataset: Dataset) -> Side:
     return "validation" if dataset.validation_count else "test"
 
 
-def reported_side(experiment: Experiment) -> Side:
+def reported_side(experiment: Experiment[Any]) -> Side:
     """The held-out side or, where that has no score, the training side."""
     side = held_out_side(experiment.dataset)
     return side if scored_count(experiment, side) else "training"
@@ -46,14 +46,14 @@ def row_count(dataset: Dataset, side: Side) -> int:
     return int(getattr(dataset, f"{PREFIXES[side]}_count"))
 
 
-def scored_rows(experiment: Experiment, side: Side) -> Flags:
+def scored_rows(experiment: Experiment[Any], side: Side) -> Flags:
     """The rows that a side's score covers: of held-out rows, those that were never learnt from."""
     if side == "training":
         return experiment.dataset.train
     return experiment.scored if side == "test" else experiment.validated
 
 
-def scored_count(experiment: Experiment, side: Side) -> int:
+def scored_count(experiment: Experiment[Any], side: Side) -> int:
     if side == "training":
         return experiment.dataset.train_count
     return experiment.scored_count if side == "test" else experiment.validated_count

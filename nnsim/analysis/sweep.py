@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nnsim.analysis.field import Field, Slice, compute_field
+from nnsim.analysis.field import Field
 from nnsim.analysis.sides import PREFIXES, reported_side, score_of
-from nnsim.engine.activations import ACTIVATIONS
-from nnsim.engine.names import Choice
+from nnsim.engine.activations import HIDDEN_ACTIVATIONS
+from nnsim.engine.names import Choice, Floats
 from nnsim.engine.optimizers import OPTIMIZERS
 from nnsim.errors import NnsimError
 from nnsim.model.choices import INITIALISERS
-from nnsim.model.dense import layers
 from nnsim.model.edits import weights
 from nnsim.model.edits.settings import configure
 from nnsim.model.evaluation import evaluate
@@ -29,11 +28,8 @@ VALUES, SEEDS = Limit(8, "values in a sweep"), Limit(100, "seeds in a sweep")
 _PARAMETERS = Limit(10_000_000, "parameters in all the runs of a sweep together")
 
 
-def _widened(experiment: Experiment, width: float) -> Experiment:
-    size = whole_number(int(width) if width == int(width) else width, "A layer's width", 1, 256)
-    for layer in range(experiment.network.depth - 1):
-        experiment = layers.resize_layer(experiment, layer, size)
-    return experiment
+# A run at a glance: its plane, or pictures of its weights as (pictures, height, width) from −1 to 1.
+Portrait = Field | Floats
 
 
 def _with_momentum(experiment: Experiment, momentum: float) -> Experiment:
@@ -45,24 +41,27 @@ def _with_momentum(experiment: Experiment, momentum: float) -> Experiment:
 class Knob(NamedTuple):
     title: str
     control: str
-    turn: Callable[[Experiment, Any], Experiment]
+    turn: Callable[[Experiment[Any], Any], Experiment[Any]]  # raises if the experiment has no such thing
     usual: tuple[str | float, ...]
     choices: Mapping[str, Choice] | None = None  # None for a number
-    needs_hidden: bool = False
 
 
-_HIDDEN = {name: choice for name, choice in ACTIVATIONS.items() if name != "softmax"}
-KNOBS = {
+def width_knob(widen: Callable[[Experiment[Any], int], Experiment[Any]], usual: tuple[float, ...]) -> Knob:
+    def turn(experiment: Experiment[Any], width: float) -> Experiment[Any]:
+        return widen(experiment, whole_number(int(width) if width == int(width) else width, "A layer's width", 1, 256))
+
+    return Knob("Width", "neurons", turn, usual)
+
+
+def activation_knob(turn: Callable[[Experiment[Any], str], Experiment[Any]]) -> Knob:
+    return Knob("Activation", "activation", turn, ("sigmoid", "tanh", "relu"), HIDDEN_ACTIVATIONS)
+
+
+NO_HIDDEN_LAYERS = "This sweep changes the hidden layers, and the network has none."
+# Those that every family has.
+SETTING_KNOBS = {
     "init": Knob(
         "Initialiser", "init", lambda e, v: configure(e, init=v), ("zeros", "small_random", "glorot"), INITIALISERS
-    ),
-    "activation": Knob(
-        "Activation",
-        "activation",
-        lambda e, v: layers.set_activation(e, None, v),
-        ("sigmoid", "tanh", "relu"),
-        _HIDDEN,
-        True,
     ),
     "learning_rate": Knob(
         "Learning rate", "learning_rate", lambda e, v: configure(e, learning_rate=v), (0.001, 0.01, 0.1)
@@ -70,7 +69,6 @@ KNOBS = {
     "optimizer": Knob(
         "Optimizer", "optimizer", lambda e, v: configure(e, optimizer=v), ("sgd", "momentum", "adam"), OPTIMIZERS
     ),
-    "width": Knob("Width", "neurons", _widened, (2.0, 4.0, 8.0), None, True),
     "momentum": Knob("Momentum", "optimizer", _with_momentum, (0.5, 0.9, 0.99)),
     "clip": Knob("Clipping", "optimizer", lambda e, v: configure(e, clip=v), (0.0, 0.1, 1.0)),
     "half_life": Knob("Half-life", "learning_rate", lambda e, v: configure(e, half_life=v), (0.0, 20.0, 200.0)),
@@ -81,7 +79,7 @@ class Trial(NamedTuple):
     experiment: Experiment
     score: float  # the share right or, in regression, of the variance explained; on the held-out points, if any
     diverged: bool
-    field: Field
+    portrait: Portrait
 
 
 class Summary(NamedTuple):
@@ -101,7 +99,7 @@ class Summary(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Sweep:
     base: Experiment
-    knob: str
+    knob: Knob
     values: tuple[str | float, ...]
     seeds: int
     epochs: int
@@ -112,8 +110,6 @@ class Sweep:
             return
         if problem := obstacle(self.base):
             raise NnsimError(problem.value)
-        if KNOBS[self.knob].needs_hidden and self.base.network.depth < 2:
-            raise NnsimError("This sweep changes the hidden layers, and the network has none.")
         VALUES.check(whole_number(len(self.values), "The number of values to try", 1))
         SEEDS.check(whole_number(self.seeds, "The number of seeds", 1))
         whole_number(self.epochs, "The number of epochs", 1)
@@ -124,11 +120,11 @@ class Sweep:
         return self.seeds * len(self.values)
 
     def start(self, value: str | float, seed: int) -> Experiment:
-        return weights.new_weights(KNOBS[self.knob].turn(weights.replay(self.base), value), seed=seed)
+        return weights.new_weights(self.knob.turn(weights.replay(self.base), value), seed=seed)
 
     def title(self, place: int) -> str:
-        value, choices = self.values[place], KNOBS[self.knob].choices
-        return choices[str(value)].title if choices else f"{KNOBS[self.knob].title} {brief(float(value))}"
+        value, choices = self.values[place], self.knob.choices
+        return choices[str(value)].title if choices else f"{self.knob.title} {brief(float(value))}"
 
     def trials_of(self, place: int) -> tuple[Trial, ...]:
         return self.trials[place :: len(self.values)]
@@ -142,7 +138,8 @@ class Sweep:
 
     def measure(self) -> str:
         dataset = self.base.dataset
-        points = f"{reported_side(self.trials[0].experiment if self.trials else self.start(self.values[0], 0))} points"
+        side = reported_side(self.trials[0].experiment if self.trials else self.start(self.values[0], 0))
+        points = f"{side} {dataset.layout.noun}s"
         what = f"Share of {points} right" if dataset.classes else f"Share of the {points}' variance explained"
         return f"{what} after {self.epochs:,} epochs. Success is {percent(SUCCESS)}."
 
@@ -155,15 +152,15 @@ def _score(experiment: Experiment) -> float:
     return max(0.0, 1 - 2 * (loss or 0.0) / max(float(targets.var(axis=0).sum()), 1e-12))
 
 
-def run_sweep(sweep: Sweep, plane: Slice) -> Iterator[Sweep]:
+def run_sweep(sweep: Sweep, portray: Callable[[Experiment, int], Portrait]) -> Iterator[Sweep]:
     """Yields the sweep after each run."""
     for number in range(sweep.total):
         seed, place = divmod(number, len(sweep.values))
         run = Run(sweep.start(sweep.values[place], seed), stops=False, sparseness=8)
         diverged = run.finish(run.updates_until(sweep.epochs)) is Stop.diverged
         trained = run.snapshot()
-        field = compute_field(trained, plane, 56 if trained.network.forward_cost < 20_000 else 24)
+        portrait = portray(trained, 56 if trained.network.forward_cost < 20_000 else 24)
         sweep = replace(
-            sweep, trials=(*sweep.trials, Trial(trained, 0.0 if diverged else _score(trained), diverged, field))
+            sweep, trials=(*sweep.trials, Trial(trained, 0.0 if diverged else _score(trained), diverged, portrait))
         )
         yield sweep

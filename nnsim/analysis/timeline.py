@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nnsim.model.dense.network import Parameter
 from nnsim.model.edits.weights import replay
 from nnsim.model.experiment import Experiment
+from nnsim.model.model import Held
 from nnsim.model.progress import UNTRAINED
 from nnsim.model.task import Record
 from nnsim.model.training import Run, obstacle
@@ -20,7 +20,7 @@ MOST_BYTES = 100_000_000
 
 class Checkpoint(NamedTuple):
     experiment: Experiment  # without its loss history, which the latest experiment has anyway
-    held: Parameter | None = None  # what was under the mouse while training went on from here
+    held: Held = None  # what was under the mouse while training went on from here
     edited: bool = False  # training alone does not lead here from the checkpoint before
     sound: bool = True  # no edit is forgotten between this checkpoint and the next
     size: int = 0  # the bytes that it does not share with the checkpoint before
@@ -58,7 +58,7 @@ class Timeline:
     def start(self) -> float:
         return self.checkpoints[0].experiment.exact_epoch
 
-    def extended(self, experiment: Experiment, held: Parameter | None, edited: bool) -> Self:
+    def extended(self, experiment: Experiment, held: Held, edited: bool) -> Self:
         """The timeline with a new end. What lay at or beyond that update is dropped."""
         kept = list(self.checkpoints)
         while kept and kept[-1].experiment.progress.updates >= experiment.progress.updates:

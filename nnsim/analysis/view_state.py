@@ -24,6 +24,8 @@ SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 20_000, 0)
 class FamilyState:
     """A family's own part of the view state. Its methods give an equal state where nothing has to change."""
 
+    walk: int = 0  # the stage of the walkthrough
+
     def fitted(self, experiment: Experiment) -> Self:
         """Without what points at things that the model lacks."""
         return self
@@ -111,7 +113,6 @@ class ViewState:
     def fitted(self, experiment: Experiment) -> Self:
         """This state without what points at things that the experiment lacks. Itself, if all is well."""
         dataset, own = experiment.dataset, self.own.fitted(experiment)
-        width = len(dataset.input_columns)
         fixes: dict[str, Any] = {} if own == self.own else {"own": own}
         if not 0 <= self.label < max(len(dataset.classes), 1):
             fixes["label"] = max(len(dataset.classes) - 1, 0)
@@ -121,17 +122,23 @@ class ViewState:
             fixes["part"] = None
         if self.reveal_test and not can_cover_test(dataset):
             fixes["reveal_test"] = False
+        if len(self.selection) and len(rows := dataset.rows_of(self.selection)) != len(self.selection):
+            fixes["selection"] = dataset.ids[rows]
+        if dataset.input_columns:
+            fixes |= self._plane_fixes(dataset, fixes.get("output", self.output))
+        return replace(self, **fixes) if fixes else self
+
+    def _plane_fixes(self, dataset: Dataset, output: int) -> dict[str, Any]:
+        width, fixes = len(dataset.input_columns), dict[str, Any]()
         is_fresh = self.axes == ViewState.axes and not self.probe and self.bounds is None
         is_valid = 0 <= min(self.axes) <= max(self.axes) < width and (width == 1 or self.axes[0] != self.axes[1])
         if is_fresh or not is_valid:
             fixes |= {"axes": usual_axes(dataset), "bounds": None}
         if not _is_row(self.probe, dataset):
             fixes["probe"] = usual_probe(dataset)
-        if len(self.selection) and len(rows := dataset.rows_of(self.selection)) != len(self.selection):
-            fixes["selection"] = dataset.ids[rows]
         if fixes.get("bounds", self.bounds) is None:
-            fixes["bounds"] = fitting_bounds(dataset, fixes.get("axes", self.axes), fixes.get("output", self.output))
-        return replace(self, **fixes) if fixes else self
+            fixes["bounds"] = fitting_bounds(dataset, fixes.get("axes", self.axes), output)
+        return fixes
 
 
 def can_cover_test(dataset: Dataset) -> bool:
@@ -188,10 +195,12 @@ def fitting_bounds(dataset: Dataset, axes: tuple[int, int], output: int = 0) -> 
 def view_after(view: ViewState, before: Experiment, after: Experiment) -> ViewState:
     """The view state once the experiment has changed. Other data gets a fitted view of its own."""
     old, new, view = before.dataset, after.dataset, view.covered_after(before, after)
-    if (old.name, old.input_columns, old.task) != (new.name, new.input_columns, new.task) or (
+    if before.network.family != after.network.family:
+        view = replace(view, pinned=None, sweep=None)
+    if (old.name, old.input_columns, old.task, old.layout) != (new.name, new.input_columns, new.task, new.layout) or (
         (old.recipe and old.recipe.name) != (new.recipe and new.recipe.name)
     ):
-        view = replace(view, selection=NO_POINTS, probe=(), axes=usual_axes(new), bounds=None, label=0)
+        view = replace(view, selection=NO_POINTS, probe=(), axes=ViewState.axes, bounds=None, label=0)
     if old.recipe != new.recipe:
         view = replace(view, selection=NO_POINTS)  # the ids now belong to other points
     elif view.probe and (old.inputs is not new.inputs or old.fills != new.fills):
@@ -237,7 +246,7 @@ def chosen_row(dataset: Dataset, view: ViewState) -> int:
 def selecting(dataset: Dataset, ids: Integers) -> dict[str, Any]:
     """The fields that select some points. A single point also takes the probe."""
     rows = dataset.rows_of(ids)
-    probe = {"probe": probe_on(dataset, rows[0])} if len(rows) == 1 else {}
+    probe = {"probe": probe_on(dataset, rows[0])} if len(rows) == 1 and dataset.input_columns else {}
     return {"selection": dataset.ids[rows], **probe}
 
 

@@ -10,6 +10,15 @@ class Room(NamedTuple):
     shares: tuple[int, ...]
 
 
+class Tile(NamedTuple):
+    """A family among the Model tiles."""
+
+    title: str
+    symbol: str
+    hint: str
+    first: str  # the module and function in `ui` that give the experiment it opens on
+
+
 class ViewSpec(NamedTuple):
     """All that the window, its menus, figures, lessons and commands know about a view."""
 

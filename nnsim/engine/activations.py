@@ -296,3 +296,6 @@ def _activate_layer(number: int, sums: Floats, outputs: Floats, slopes: Floats) 
 
 
 activate, activate_many = compiled(_activate_layer), interleaved(_activate_layer)
+
+
+HIDDEN_ACTIVATIONS = {name: choice for name, choice in ACTIVATIONS.items() if name != "softmax"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 from nnsim.analysis.timeline import Recording
 from nnsim.analysis.view_state import ViewState
@@ -23,7 +23,7 @@ class Work:
 
 @dataclass(frozen=True)
 class Document:
-    experiment: Experiment  # as it is on show, which may be an earlier moment of its `recording`
+    experiment: Experiment[Any]  # as it is on show, which may be an earlier moment of its `recording`
     view: ViewState = field(default_factory=ViewState)
     hidden: frozenset[str] = frozenset()  # names from `analysis.controls`
     locked: frozenset[str] = frozenset()

@@ -42,7 +42,7 @@ class _Stretch(schema.Section):
     places: Annotated[list[_Place], _Most]
     parameters: str  # (checkpoints after the start, parameters)
     moments: str | None = None  # (checkpoints after the start, 2, parameters)
-    held: Parameter | None = None
+    held: Parameter | int | None = None
 
 
 class RecordingSection(schema.Section):
@@ -85,7 +85,7 @@ def _stretch(checkpoints: list[Checkpoint], store: Store) -> _Stretch:
         places=places,
         parameters=str(store("parameters", np.array([e.network.parameters for e in later]))),
         moments=None if moments is None else str(store("moments", moments)),
-        held=checkpoints[0].held,
+        held=checkpoints[0].held,  # type: ignore[arg-type]
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnsim.analysis.dense.view_state import dense_state
-from nnsim.analysis.view_state import ViewState
+from nnsim.analysis.view_state import FamilyState, ViewState
 from nnsim.errors import NnsimError
 from nnsim.files import schema
 from nnsim.files.built_in import built_in_dataset
@@ -270,4 +270,10 @@ def restored_view(section: schema.ViewSection, base: ViewState | None = None) ->
     ):
         raise NnsimError("`bounds` must be [left, right, bottom, top], each pair ascending.")
     base = base or ViewState()
-    return replace(base, own=dense_state(base)).changed(**given)
+    own: FamilyState = dense_state(base)
+    if section.spot is not None:
+        from nnsim.analysis.convolutional.view_state import ConvState, Spot
+
+        own, given["spot"] = ConvState(), Spot(*section.spot)
+    known = vars(base) | vars(own)
+    return replace(base, own=own).changed(**{name: value for name, value in given.items() if name in known})

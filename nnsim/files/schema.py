@@ -161,6 +161,8 @@ class ViewSection(Section):
     walk_by_neuron: bool | None = None
     morph: Annotated[float, msgspec.Meta(ge=0, le=13)] | None = None
     second: Parameter | None = None
+    spot: tuple[Annotated[int, msgspec.Meta(ge=-1)], Count, Count, Count] | None = None  # in a convolutional network
+    saliency: bool | None = None
     sweeping: bool | None = None
     part: Literal["all", "training", "validation", "test"] | None = None
     reveal_test: bool | None = None

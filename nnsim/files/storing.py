@@ -5,7 +5,6 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from nnsim.analysis.dense.view_state import dense_state
 from nnsim.analysis.view_state import ViewState
 from nnsim.files import schema
 from nnsim.files.other_families import layout_section, tape_section
@@ -117,7 +116,7 @@ def experiment_section(experiment: Experiment[M], store: Store) -> schema.Experi
 
 
 def view_section(view: ViewState) -> schema.ViewSection:
-    usual, now = (vars(state) | vars(dense_state(state)) for state in (ViewState(), view))
-    names = set(schema.ViewSection.__struct_fields__) - {"selection"}
+    usual, now = vars(ViewState()) | vars(type(view.own)()), vars(view) | vars(view.own)
+    names = (now.keys() & schema.ViewSection.__struct_fields__) - {"selection"}
     unusual = {name: now[name] for name in names if now[name] != usual[name]}
     return schema.ViewSection(selection=view.selection[:1000].tolist() or None, **unusual)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from nnsim.analysis.families import family_of
-from nnsim.engine.activations import ACTIVATIONS
+from nnsim.engine.activations import HIDDEN_ACTIVATIONS
 from nnsim.engine.optimizers import OPTIMIZERS
 from nnsim.errors import NnsimError
 from nnsim.model.data.dataset import Dataset
@@ -83,7 +83,7 @@ class Setup:
 
     def _check(self, dataset: Dataset, hidden: tuple[int, ...]) -> None:
         if self.activation is not None:
-            one_of(self.activation, [name for name in ACTIVATIONS if name != "softmax"], "hidden activation")
+            one_of(self.activation, HIDDEN_ACTIVATIONS, "hidden activation")
             if not hidden:
                 raise NnsimError("The activation is that of the hidden layers, and this network has none.")
         for side, share in (("test", self.test_fraction), ("validation", self.validation_fraction)):

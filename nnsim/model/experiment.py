@@ -73,6 +73,8 @@ class Experiment(Value, Generic[M]):
         network, dataset, progress = self.network, self.dataset, self.progress
         limits.ENCODED.check(len(dataset) * len(self.encoding.features))
         network.check_data(dataset, self.encoding, self.settings)
+        if (self.settings.shift or self.settings.turn) and not network.augments:
+            raise NnsimError("`shift` and `turn` move the pictures of a convolutional network. Leave them at 0 here.")
         if self.settings.loss not in (fitting := network.fitting_losses(dataset)):
             raise NnsimError(f"The loss {self.settings.loss} does not go with this model. Use {' or '.join(fitting)}.")
         if (

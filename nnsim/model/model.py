@@ -19,6 +19,9 @@ from nnsim.model.settings import Settings
 from nnsim.model.tensors import Tensor
 from nnsim.model.value import Value, finite_numbers, one_of
 
+# A parameter that training leaves alone while it is under the mouse, as `Model.place_of` takes it; or None.
+Held = Hashable
+
 
 class Sampler(Hashable, Protocol):
     """Turns rows of a data set into an engine's samples. Models with equal samplers share their samples."""
@@ -34,6 +37,7 @@ class Model(Value, ABC):
 
     family: ClassVar[str]
     engine: ClassVar[type[Machine[Any]]]
+    augments: ClassVar[bool] = False  # it can move and turn its training pictures
 
     @property
     @abstractmethod
@@ -102,6 +106,11 @@ class Model(Value, ABC):
     def log_gain(self, largest: float) -> float:
         """No signal outgrows the inputs by more than e to this power, while no parameter exceeds `largest`."""
         return sum(math.log1p((tensor.fan_in + 1) * largest) for tensor in self.tensors if tensor.is_weights)
+
+    @property
+    def outline(self) -> str:
+        """Its shape in a few signs, such as "2-8-1"."""
+        return self.family
 
     def suited(self, dataset: Dataset) -> Dataset:
         """The data as this model learns from it."""

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 import msgspec
 import numpy as np
 
-from nnsim.engine.activations import ACTIVATIONS
+from nnsim.engine.activations import HIDDEN_ACTIVATIONS
 from nnsim.engine.names import Flags, Integers
 from nnsim.engine.tape.layout import TapeRows
 from nnsim.engine.tape.machine import TapeMachine
@@ -42,7 +42,7 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def hidden_activation(name: object) -> str:
-    return one_of(name, [known for known in ACTIVATIONS if known != "softmax"], "hidden activation")
+    return one_of(name, HIDDEN_ACTIVATIONS, "hidden activation")
 
 
 class Mode(NamedTuple):

@@ -10,6 +10,8 @@ from nnsim.engine.names import Floats, Integers
 from nnsim.model.initialisers import initial_weights
 from nnsim.model.value import whole_number
 
+NEW = -1  # in place of a neuron's or a layer's old number
+
 
 class Tensor(NamedTuple):
     """Its name and its shape are PyTorch's. It is stored the way the engine wants it, with its outputs last."""

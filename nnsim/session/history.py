@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from nnsim.analysis.timeline import Recording, Timeline, arrays_of
-from nnsim.model.dense.network import Parameter
 from nnsim.model.edits.change import Change, marked
 from nnsim.model.edits.replacement import Replacement
 from nnsim.model.experiment import Experiment
+from nnsim.model.model import Held
 from nnsim.model.progress import Mark
 
 MOST_STEPS = 200
@@ -58,7 +58,11 @@ class History:
     def redo_title(self) -> str:
         return self._undone[-1].title if self._undone else ""
 
-    def add_edit(self, change: Change, after: Experiment, held: Parameter | None) -> None:
+    def last_of(self, family: str) -> Experiment | None:
+        """The newest experiment of a family that Undo could go back to."""
+        return next((s.experiment for s in reversed(self._done) if s.experiment.network.family == family), None)
+
+    def add_edit(self, change: Change, after: Experiment, held: Held) -> None:
         is_other_run = isinstance(change, Replacement)
         timeline = Timeline.of(after) if is_other_run else self.now.timeline.extended(after, held, edited=True)
         self._push(UndoStep(change.title, after, timeline, change.gesture))
@@ -68,10 +72,10 @@ class History:
         past = self.now.shown
         self._push(UndoStep("Rewind", past, self.now.timeline.extended(past, None, edited=False)))
 
-    def add_hold(self, held: Parameter | None, is_training: bool) -> None:
+    def add_hold(self, held: Held, is_training: bool) -> None:
         """A parameter has come under the mouse, or been let go. It is no step, but a replay must know."""
         now = self.now
-        if is_training and held:
+        if is_training and held is not None:
             now.experiment = marked(now.experiment, Mark(now.experiment.exact_epoch, "hold_weight"))
         now.timeline = now.timeline.extended(now.experiment, held, edited=True)
 
@@ -79,7 +83,7 @@ class History:
         """Its step is added only with its first result."""
         self._training_title = title
 
-    def add_training(self, experiment: Experiment, held: Parameter | None) -> None:
+    def add_training(self, experiment: Experiment, held: Held) -> None:
         timeline = self.now.timeline.extended(experiment, held, edited=False)
         if self._training_title:
             self._push(UndoStep(self._training_title, experiment, timeline))

@@ -59,6 +59,12 @@ class Measures(QObject):
                 self.health = self.health if steady else None
                 self._examining.start(work, steady=steady, delay=_HEALTH_DELAY if steady else 0)
 
+    def forget(self) -> None:
+        """While the experiment on show cannot be measured yet."""
+        self._assessing.cancel()
+        self._examining.cancel()
+        self.assessment = self.health = self._assessed = self._examined = None
+
     def _take_assessment(self, assessment: Assessment) -> None:
         self.assessment = assessment
         self._arrived()

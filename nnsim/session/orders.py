@@ -5,8 +5,8 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Qt, QTimer
 
-from nnsim.model.dense.network import Parameter
 from nnsim.model.experiment import Experiment
+from nnsim.model.model import Held
 from nnsim.model.training import obstacle
 from nnsim.session.trainer import Order, Snapshot, Trainer, Until
 
@@ -20,7 +20,7 @@ class Orders(QObject):
     def __init__(self, parent: QObject, tick: Callable[[], None]) -> None:
         super().__init__(parent)
         self.trainer = Trainer(self)
-        self.held: Parameter | None = None  # kept from training, while it is under the mouse
+        self.held: Held = None  # kept from training, while it is under the mouse
         self._order: Order | None = None
         self._taken: Snapshot | None = None
         self._frames = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
@@ -34,7 +34,8 @@ class Orders(QObject):
     def give(self, experiment: Experiment, until: Until | None) -> None:
         self._order = until and Order(experiment, until, self.held)
         # With an obstacle, such as while the points are cleared and painted anew, training waits for it to go.
-        self.trainer.assign(None if self._order is None or obstacle(experiment) else self._order)
+        must_wait = self._order is None or obstacle(experiment) or not experiment.network.engine.is_loaded()
+        self.trainer.assign(None if must_wait else self._order)
         if self._order is None:
             self._frames.stop()
         elif not self._frames.isActive():

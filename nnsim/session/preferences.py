@@ -22,6 +22,7 @@ class Preferences(msgspec.Struct):
     folder: str = ""
     recent: list[str] = []
     presented: list[str] = msgspec.field(default_factory=lambda: ["lesson", "picture", "network", "boundary", "loss"])
+    families_met: list[str] = msgspec.field(default_factory=lambda: ["dense"])  # their main view joined `presented`
     geometry: bytes = b""
     splits: dict[str, list[Annotated[int, msgspec.Meta(ge=0, le=100_000)]]] = {}
 

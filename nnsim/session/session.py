@@ -11,14 +11,14 @@ from nnsim.analysis.families import family_of
 from nnsim.analysis.frame import Frame, Rules
 from nnsim.analysis.notices import Notice
 from nnsim.analysis.view_state import NO_POINTS, ViewState, view_after
-from nnsim.engine.dense.machine import DenseMachine
 from nnsim.errors import NnsimError
-from nnsim.model.dense.network import Parameter
 from nnsim.model.edits.change import Change
 from nnsim.model.edits.replacement import Replacement
 from nnsim.model.experiment import Experiment
+from nnsim.model.model import Held
 from nnsim.model.training import Stop, obstacle
 from nnsim.session.background import end_jobs
+from nnsim.session.engine_loader import EngineLoader
 from nnsim.session.history import History
 from nnsim.session.measures import Measures
 from nnsim.session.notice_board import NoticeBoard
@@ -42,7 +42,7 @@ class Session(QObject):
         super().__init__(parent)
         self.history = History(experiment)
         self._view, self._rules = ViewState(), Rules()
-        self._ready = DenseMachine.is_loaded()
+        self._loaders: dict[type, EngineLoader] = {}
         self._generation, self._measured_generation = 0, -1
         self._batch = NO_POINTS
         self._board = NoticeBoard()
@@ -50,7 +50,6 @@ class Session(QObject):
         self._rewinder = Rewinder(self, self._show_past)
         self._orders = Orders(self, self._next_frame)
         self._trainer = self._orders.trainer
-        self._trainer.loaded.connect(self._engine_loaded)
         self._trainer.failed.connect(self._trainer_failed)
         self._publish()
 
@@ -72,19 +71,23 @@ class Session(QObject):
     def view(self) -> ViewState:
         return self._view
 
+    @property
+    def _ready(self) -> bool:
+        return self.experiment.network.engine.is_loaded() and not self.signalsBlocked()
+
     def start(self) -> None:
-        """Start the training thread, whose first work is to load the engine."""
-        if self._trainer.isRunning() or self.signalsBlocked():
-            return
-        self._trainer.start()
-        QTimer.singleShot(_COMPILE_NOTICE_AFTER, self, lambda: None if self._ready else self.notify(notices.COMPILING))
+        """Start the training thread. From now on, an engine is loaded as soon as a model needs it."""
+        if not self._trainer.isRunning() and not self.signalsBlocked():
+            self._trainer.start()
+            self._load_engine()
 
     def close(self) -> None:
+        """This waits for a compile, which cannot be interrupted."""
         self.pause()
         self.blockSignals(True)
         self._trainer.finish()
-        self._ready = False
-        self._trainer.loaded.disconnect()
+        for loader in self._loaders.values():
+            loader.wait()
         end_jobs(self)
 
     def open(self, history: History, view: ViewState, rules: Rules) -> None:
@@ -136,7 +139,7 @@ class Session(QObject):
         self.frame = replace(self.frame, notice=fault, running=False)
         self.changed.emit(self.frame)
 
-    def hold(self, parameter: Parameter | None) -> None:
+    def hold(self, parameter: Held) -> None:
         """Keep a parameter from training while it is under the mouse."""
         if parameter != self._orders.held:
             self._collect()
@@ -240,7 +243,11 @@ class Session(QObject):
         family = family_of(shown)
         self._view = family.fitted(self._view, shown)
         self._trainer.speed = self._view.speed
-        if self._ready:
+        if not (ready := self._ready):
+            self._measures.forget()
+            self._load_engine()
+        else:
+            self._board.note_compiled()
             steady = self._generation == self._measured_generation and self.is_training
             self._measured_generation = self._generation
             self._measures.follow(shown, steady, family.health.examine if family.needs_health(self._view) else None)
@@ -250,7 +257,7 @@ class Session(QObject):
             view=self._view,
             latest=now.experiment,
             timeline=now.timeline,
-            ready=self._ready,
+            ready=ready,
             running=until is not None and until.kind == "train",
             generation=self._generation,
             assessment=self._measures.assessment,
@@ -272,10 +279,20 @@ class Session(QObject):
         if not self.is_training:  # otherwise the next frame is near
             self._publish()
 
+    def _load_engine(self) -> None:
+        engine = self.experiment.network.engine
+        if self._ready or engine in self._loaders or not self._trainer.isRunning():
+            return
+        loader = self._loaders[engine] = EngineLoader(self, engine)
+        loader.loaded.connect(self._engine_loaded)
+        loader.failed.connect(self._trainer_failed)
+        loader.start()
+        QTimer.singleShot(_COMPILE_NOTICE_AFTER, self, lambda: None if self._ready else self.notify(notices.COMPILING))
+
     @Slot()
     def _engine_loaded(self) -> None:
-        self._ready = True
-        self._board.note_compiled()
+        self._collect()
+        self._orders.give(self.latest, self._orders.until)
         self._publish()
 
     @Slot(object)

@@ -8,11 +8,10 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QObject, QThread, Signal
 
 from nnsim.engine.cancellation import Cancellation
-from nnsim.engine.dense.machine import DenseMachine
 from nnsim.engine.names import Integers
 from nnsim.errors import Cancelled
-from nnsim.model.dense.network import Parameter
 from nnsim.model.experiment import Experiment
+from nnsim.model.model import Held
 from nnsim.model.training import Run, Stop
 
 SLICE_SECONDS = 0.008
@@ -29,7 +28,7 @@ class Until(NamedTuple):
 class Order:
     experiment: Experiment
     until: Until
-    held: Parameter | None
+    held: Held
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,6 @@ class Trainer(QThread):
     The GUI thread calls the methods, sets `speed` and reads `snapshot`.
     """
 
-    loaded = Signal()
     failed = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -72,18 +70,12 @@ class Trainer(QThread):
             self._wake.notify()
 
     def finish(self) -> None:
-        """End the thread. This waits for a compile, which cannot be interrupted."""
+        """End the thread."""
         self._quitting = True
         self.assign(None)
         self.wait()
 
     def run(self) -> None:
-        try:
-            DenseMachine.load()
-            self.loaded.emit()
-        except Exception as error:
-            self.failed.emit(error)
-            return
         done: Order | None = None
         while True:
             with self._wake:

@@ -22,6 +22,7 @@ from nnsim.ui.shell.actions.editing import editing_actions
 from nnsim.ui.shell.actions.files import export_actions, file_actions
 from nnsim.ui.shell.actions.help import help_actions
 from nnsim.ui.shell.actions.lessons import lesson_actions
+from nnsim.ui.shell.actions.models import model_actions
 from nnsim.ui.shell.actions.training import training_actions
 from nnsim.ui.shell.actions.viewing import view_actions
 from nnsim.ui.shell.clipboard import Clipboard
@@ -116,7 +117,7 @@ class MainWindow(Guarded, QMainWindow):
         self.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if event.mimeData().hasUrls() or event.mimeData().hasText():
+        if event.mimeData().hasUrls() or event.mimeData().hasText() or event.mimeData().hasImage():
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
@@ -138,11 +139,13 @@ class MainWindow(Guarded, QMainWindow):
             return
         self._menus_of = family
         own: FamilyMenus = imported(family.actions)(ActionContext(session, self.outbox, self, self.opener.start))
+        self.opener.take_picture = own.take_picture
         table = {
             **file_actions(self.opener, self.saver, self.offer, self.close),
             **export_actions(self.exporter, lambda: self.display.workspace.focused_view()),
             **editing_actions(session, self.clipboard),
             **training_actions(session),
+            **model_actions(session, self.document),
             **own.actions,
             **view_actions(session, self.display, self.preferences),
             **lesson_actions(session, self.document, self.lessons),

@@ -8,9 +8,10 @@ import pytest
 import nnsim
 from nnsim.analysis.dense.health import examine
 from nnsim.analysis.dense.signals import signals_of
-from nnsim.analysis.dense.walkthrough.example import learn_from, work_through
+from nnsim.analysis.dense.walkthrough.example import work_through
 from nnsim.analysis.dense.walkthrough.stages import stages_of
 from nnsim.analysis.sweep import KNOBS, SUCCESS, Sweep
+from nnsim.analysis.walkthrough.learning import learn_from
 from nnsim.files.experiment_file import read_document
 from nnsim.lessons.checking import checked_row
 from nnsim.lessons.goals import check_goal

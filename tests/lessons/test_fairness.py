@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import nnsim
 from nnsim.analysis.controls import CONTROLS
-from nnsim.analysis.dense.walkthrough.example import learn_from
+from nnsim.analysis.walkthrough.learning import learn_from
 from nnsim.lessons.goals import check_goal
 from nnsim.model.data.encoding import Feature
 from nnsim.model.dense import layers

@@ -1,6 +1,6 @@
 """Which pictures to show in what order, and which of a picture's pixels mattered."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,17 +9,10 @@ from nnsim.analysis.convolutional.picture import ground_of
 from nnsim.analysis.convolutional.view_state import Spot, shapes_of
 from nnsim.engine.names import Flags, Floats, Integers
 from nnsim.model.convolutional.convnet import ConvNet
-from nnsim.model.evaluation import Assessment
 from nnsim.model.experiment import Experiment
 
 _MOST_PATCHES = 200
 _SEARCH_NANOSECONDS = 400_000_000
-
-
-def by_error(assessment: Assessment[Any], among: Flags) -> Integers:
-    """Row numbers, from the one whose own class gets the least probability."""
-    rows = np.flatnonzero(among)
-    return rows[np.argsort(assessment.outputs[rows, assessment.experiment.dataset.labels[rows]], kind="stable")]
 
 
 class Excitement(NamedTuple):
@@ -29,11 +22,12 @@ class Excitement(NamedTuple):
     searched: int
 
 
-def most_exciting(experiment: Experiment[ConvNet], spot: Spot) -> Excitement:
+def most_exciting(experiment: Experiment[ConvNet], spot: Spot, among: Flags) -> Excitement:
     """The pictures in which a filter or a neuron gives most, each with the patch that does it."""
     network, dataset = experiment.network, experiment.dataset
-    searched = min(len(dataset), max(64, _SEARCH_NANOSECONDS // network.forward_cost))
-    rows, width = np.linspace(0, len(dataset) - 1, searched).astype(np.int64), shapes_of(network)[spot.layer + 1][2]
+    searched = min(int(among.sum()), max(64, _SEARCH_NANOSECONDS // network.forward_cost))
+    rows = np.flatnonzero(among)[np.linspace(0, among.sum() - 1, searched).astype(np.int64)]
+    width = shapes_of(network)[spot.layer + 1][2]
     parts = outputs_after(network, dataset.inputs[rows], spot.layer + 1)
     maps = np.concatenate([part[:, spot.channel].reshape(len(part), -1) for part in parts] or [np.empty((0, 1))])
     best = np.argsort(-maps.max(axis=1), kind="stable")[:_MOST_PATCHES]

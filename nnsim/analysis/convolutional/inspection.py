@@ -6,17 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnsim.analysis.convolutional.picture import Shown
+from nnsim.analysis.convolutional.picture import Shown, shown_picture
 from nnsim.analysis.convolutional.view_state import Spot, shapes_of
+from nnsim.analysis.view_state import ViewState
 from nnsim.engine.names import Floats, Integers
 from nnsim.engine.tape.layout import single_steps
 from nnsim.model.convolutional.convnet import Conv, ConvNet, Dense, Pool
-from nnsim.model.convolutional.layers import tensors_of_layer
 from nnsim.model.data.layout import Inputs
+from nnsim.model.data.pictures import as_numbers
+from nnsim.model.experiment import Experiment
 from nnsim.model.tape_model import Mode
 
 _ROW_OF_NEURONS = 8  # a dense layer's outputs are laid out in rows of this many
 _VALUES_AT_ONCE = 500_000
+COLOURS = ("red", "green", "blue")
 
 
 class LayerValues(NamedTuple):
@@ -34,6 +37,10 @@ class Inspection:
     picture: Shown
     layers: list[LayerValues]  # the input first, as the first layer sees it
     gradient: Floats  # laid out like the parameters
+
+    def weights(self, places: Integers) -> Floats:
+        """NaN where the place is −1."""
+        return np.where(places >= 0, self.network.parameters[places], np.nan)
 
     def at(self, layer: int) -> LayerValues:
         return self.layers[layer + 1]
@@ -54,10 +61,17 @@ _latest: Inspection | None = None
 def inspect(network: ConvNet, picture: Shown) -> Inspection:
     """The gradients are those of the loss for the picture's label. Views that ask alike share one answer."""
     global _latest
-    if (known := _latest) and known.network is network and known.picture.pixels is picture.pixels and known.picture[1:] == picture[1:]:
+    if (
+        (known := _latest)
+        and known.network is network
+        and known.picture.pixels is picture.pixels
+        and known.picture[1:] == picture[1:]
+    ):
         return known
     shape, machine = network.architecture, network.machine(Mode(is_traced=True))
-    trace = machine.trace(single_steps(picture.pixels[None], np.full((1, 1), float(picture.label)), channels=shape.image[0]))
+    trace = machine.trace(
+        single_steps(picture.pixels[None], np.full((1, 1), float(picture.label)), channels=shape.image[0])
+    )
     layers = []
     for name in ("input", *map(shape.name_of, range(len(shape.layers) + 1))):
         steps = [step for step in trace if step.label == name]
@@ -65,6 +79,11 @@ def inspect(network: ConvNet, picture: Shown) -> Inspection:
         layers.append(LayerValues(*map(_as_maps, (a.values, steps[-1].values, a.gradient, steps[-1].gradient))))
     _latest = found = Inspection(network, picture, layers, machine.gradient)
     return found
+
+
+def inspection_of(experiment: Experiment[ConvNet], view: ViewState) -> Inspection:
+    """For the picture on show."""
+    return inspect(experiment.network, shown_picture(experiment.dataset, view))
 
 
 def outputs_after(network: ConvNet, pictures: Inputs, depth: int) -> Iterator[Floats]:
@@ -75,7 +94,7 @@ def outputs_after(network: ConvNet, pictures: Inputs, depth: int) -> Iterator[Fl
     channels, height, width = shapes_of(network)[depth]
     count = max(8, _VALUES_AT_ONCE // (channels * height * width))
     if not depth:
-        yield (pictures / 255 if pictures.dtype == np.uint8 else pictures).reshape(-1, channels, height, width)
+        yield as_numbers(pictures).reshape(-1, channels, height, width)
         return
     machine = network.machine(Mode(depth=depth))
     for start in range(0, len(pictures), count):
@@ -119,7 +138,9 @@ def receptive_field(network: ConvNet, spot: Spot) -> dict[int, Region]:
         bottom, right, top, left = min(top + height, down), min(left + width, across), max(top, 0), max(left, 0)
         stride, margin = (own.stride, own.padding) if isinstance(own, Conv) else (own.size, 0)
         sides = (max(count - 1, 0) * stride + own.size for count in (bottom - top, right - left))
-        found[layer - 1] = Region(channel if isinstance(own, Pool) else None, top * stride - margin, left * stride - margin, *sides)
+        found[layer - 1] = Region(
+            channel if isinstance(own, Pool) else None, top * stride - margin, left * stride - margin, *sides
+        )
     return found
 
 
@@ -131,21 +152,24 @@ def cut_out(maps: Floats, region: Region) -> Floats:
 
 
 class Patch(NamedTuple):
-    """What one value is made of. The arrays are (channels, height, width); NaN and −1 fill up a dense layer's last row."""
+    """What one value is made of. The arrays are (channels, height, width).
+
+    NaN and −1 fill up a dense layer's last row.
+    """
 
     values: Floats
     places: Integers | None  # of the weights that the values are multiplied by; None in pooling
-    bias: int | None
+    bias: int  # its place; −1 in pooling
 
 
 def patch_of(inspection: Inspection, spot: Spot) -> Patch:
     network = inspection.network
     before, region = inspection.at(spot.layer - 1).outputs, receptive_field(network, spot)[spot.layer - 1]
     values = cut_out(before, region)
-    if not (tensors := tensors_of_layer(network, spot.layer)):
-        return Patch(values[spot.channel][None], None, None)
+    if not (tensors := network.tensors_of_layer(spot.layer)):
+        return Patch(values[spot.channel][None], None, -1)
     places, bias = places_of(network, spot.layer, spot.channel), int(tensors[1].start + spot.channel)
-    if len(network.architecture.maps[spot.layer]) == 3:
+    if isinstance(layer_at(network, spot.layer), Conv) or values.shape[1:] != (1, 1):
         return Patch(values, places.reshape(values.shape), bias)
     across = min(_ROW_OF_NEURONS * (1 + (values.size > 64)), values.size)
     spare = (0, -values.size % across)
@@ -153,9 +177,27 @@ def patch_of(inspection: Inspection, spot: Spot) -> Patch:
     return Patch(filled[0].reshape(1, -1, across), filled[1].reshape(1, -1, across), bias)
 
 
+def weight_pictures(network: ConvNet, layer: int) -> Floats:
+    """Each filter's or neuron's weights as (count, channels, height, width), for a layer that reads pictures."""
+    weights = network.tensors_of_layer(layer)[0]
+    return np.asarray(network.parameters[weights.span].reshape(weights.stored).transpose(3, 2, 0, 1))
+
+
+def spot_title(network: ConvNet, spot: Spot, classes: tuple[str, ...]) -> str:
+    """Such as "Conv 1, filter 3, at row 5, column 10"."""
+    own, title = layer_at(network, spot.layer) if spot.layer >= 0 else None, layer_title(network, spot.layer)
+    place = f"at row {spot.row + 1}, column {spot.column + 1}"
+    if spot.layer < 0:
+        colour = f", {COLOURS[spot.channel]}" if network.architecture.image[0] == 3 else ""
+        return f"{title}{colour}, {place}"
+    if isinstance(own, Conv | Pool):
+        return f"{title}, {'filter' if isinstance(own, Conv) else 'map'} {spot.channel + 1}, {place}"
+    return f"{title}, neuron {spot.channel + 1}" if own else f"{title} for {classes[spot.channel]}"
+
+
 def places_of(network: ConvNet, layer: int, channel: int) -> Integers:
     """Of one filter's or one neuron's weights, flat, in PyTorch's order."""
-    weights = tensors_of_layer(network, layer)[0]
+    weights = network.tensors_of_layer(layer)[0]
     count = weights.stored[-1]
     places = np.arange(weights.start + channel, weights.span.stop, count).reshape(weights.stored[:-1])
     return np.asarray(places.transpose(2, 0, 1) if places.ndim == 3 else places).ravel()

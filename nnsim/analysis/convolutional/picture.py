@@ -4,12 +4,14 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from nnsim.analysis.convolutional.view_state import Drawing, conv_state
 from nnsim.analysis.view_state import ViewState, chosen_row
 from nnsim.engine.names import Floats, Integers
 from nnsim.model.data.dataset import Dataset
-from nnsim.model.data.pictures import picture_shape
+from nnsim.model.data.fitting import edge_of, fitted
+from nnsim.model.data.pictures import as_numbers, picture_shape
 from nnsim.model.data.preparing import is_centred, prepared
 
 
@@ -22,19 +24,15 @@ class Shown(NamedTuple):
 
 def pictures_of(dataset: Dataset, rows: Integers) -> Floats:
     """(rows, channels, height, width), as the network gets them."""
-    values = dataset.inputs[rows].reshape(-1, *picture_shape(dataset.layout))
-    return np.asarray(values / 255 if values.dtype == np.uint8 else values)
+    return as_numbers(dataset.inputs[rows]).reshape(-1, *picture_shape(dataset.layout))
 
 
 def ground_of(pixels: Floats) -> Floats:
     """The usual value along the edge, (channels, 1, 1)."""
-    edge = np.concatenate([pixels[:, 0], pixels[:, -1], pixels[:, :, 0], pixels[:, :, -1]], axis=1)
-    return np.asarray(np.median(edge, axis=1)[:, None, None])
+    return np.asarray(np.median(edge_of(pixels), axis=1)[:, None, None])
 
 
 def moved(pixels: Floats, offset: tuple[int, int], angle: float) -> Floats:
-    from PIL import Image
-
     def plane(values: Floats) -> Floats:
         image = Image.fromarray(values.astype(np.float32))
         return np.asarray(image.rotate(angle, Image.Resampling.BILINEAR, translate=offset[::-1]), float)
@@ -49,9 +47,13 @@ def centres(dataset: Dataset, view: ViewState) -> bool:
 
 
 @functools.lru_cache(maxsize=4)
-def _shown(dataset: Dataset, source: Drawing | int | None, centre: bool, offset: tuple[int, int], angle: float) -> Floats:
+def _shown(
+    dataset: Dataset, source: Drawing | int | None, centre: bool, offset: tuple[int, int], angle: float
+) -> Floats:
     if isinstance(source, int):
         pixels = pictures_of(dataset, np.array([source]))[0]
+    elif source and source.kind == "prepared":
+        pixels = fitted(Image.fromarray(source.pixels), picture_shape(dataset.layout)) / 255
     else:
         pixels = prepared(source.pixels, dataset, centre) / 255 if source else np.zeros(picture_shape(dataset.layout))
     return moved(pixels, offset, angle) if angle or any(offset) else pixels
@@ -68,4 +70,4 @@ def shown_picture(dataset: Dataset, view: ViewState) -> Shown:
     pixels = _shown(dataset, drawing or row, bool(drawing) and centres(dataset, view), state.offset, state.angle)
     if row is not None:
         return Shown(pixels, row, int(dataset.labels[row]), False)
-    return Shown(pixels, None, view.label, drawing is None or (drawing.is_ink and not drawing.pixels.any()))
+    return Shown(pixels, None, view.label, drawing is None or (drawing.kind == "strokes" and not drawing.pixels.any()))

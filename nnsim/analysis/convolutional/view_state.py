@@ -14,7 +14,7 @@ Pixels = NDArray[np.uint8]
 
 
 class Spot(NamedTuple):
-    """One value in the network. The input is layer −1, the output layer follows the others, and a neuron is a channel."""
+    """One value in the network. The input is layer −1, the output layer is last, and a neuron is a channel."""
 
     layer: int
     channel: int = 0
@@ -26,8 +26,9 @@ class Spot(NamedTuple):
 class Drawing:
     """What is on the pad, at its own size. It is cached by its identity."""
 
-    pixels: Pixels  # (height, width) with light ink on dark, or any picture that was dropped there
-    is_ink: bool = True
+    pixels: Pixels  # (height, width) or (height, width, channels)
+    # Light strokes on dark, a picture from outside, or an enlarged one of the kind that the network takes.
+    kind: Literal["strokes", "scan", "prepared"] = "strokes"
 
 
 def shapes_of(network: ConvNet) -> list[tuple[int, int, int]]:
@@ -46,12 +47,12 @@ class ConvState(FamilyState):
     saliency: bool = False
     spot: Spot | None = None  # what the Filter view explains
     hover: Spot | None = None
+    sliding: bool = False  # the spot moves on by itself, and its map fills up behind it
     source: int = 0  # the channel that goes in, of those that the spot reads
     place: int | None = None  # the chosen weight, among the parameters
     paint: float | None = None  # what a click on a weight sets it to; None for typing and dragging
     order: Literal["class", "error", "excitement"] = "class"  # of the gallery
-    seen_by: int = 99  # the layers before the hidden space, at most all but the output
-    walk: int = 0
+    seen_by: int | None = None  # the layers before the hidden space; None is all but the output
 
     def fitted(self, experiment: Experiment[Any]) -> Self:
         shapes = shapes_of(experiment.network)
@@ -59,26 +60,30 @@ class ConvState(FamilyState):
         def kept(spot: Spot | None) -> Spot | None:
             if spot is None or spot.layer + 1 >= len(shapes):
                 return None
-            return Spot(spot.layer, *(min(at, size - 1) for at, size in zip(spot[1:], shapes[spot.layer + 1], strict=True)))
+            return Spot(
+                spot.layer, *(min(at, size - 1) for at, size in zip(spot[1:], shapes[spot.layer + 1], strict=True))
+            )
 
         _, height, width = shapes[1]
         spot = kept(self.spot) or Spot(0, 0, height // 3, width // 2)
-        place = self.place if experiment.network.place_of(self.place) is not None else None
-        return replace(self, spot=spot, hover=kept(self.hover), source=min(self.source, shapes[spot.layer][0] - 1), place=place)
+        place = experiment.network.place_of(self.place)
+        return replace(
+            self, spot=spot, hover=kept(self.hover), source=min(self.source, shapes[spot.layer][0] - 1), place=place
+        )
 
     def after(self, before: Experiment[Any], after: Experiment[Any]) -> Self:
         old, new, state = before.network.architecture, after.network.architecture, self
         if (before.dataset.name, old.image) != (after.dataset.name, new.image):
             state = replace(state, drawing=None, centre=None, offset=(0, 0), angle=0.0, spot=None)
         if old != new:
-            state = replace(state, place=None, hover=None)
+            state = replace(state, place=None, hover=None, sliding=False)
         return state if len(old.layers) == len(new.layers) else replace(state, spot=None, walk=0)
 
     def without_hover(self) -> Self:
         return replace(self, hover=None)
 
     def without_editor(self) -> Self:
-        return replace(self, place=None)
+        return replace(self, place=None, sliding=False)
 
 
 _USUAL = ConvState()

@@ -16,7 +16,7 @@ VIEWS = (
         "network",
         "Network",
         "structure",
-        "views.convolutional.network.ConvNetworkView",
+        "views.convolutional.network.view.ConvNetworkView",
         "Every filter and feature map.",
         size=(900, 500),
         key="Ctrl+2",
@@ -25,11 +25,12 @@ VIEWS = (
         "filter",
         "Filter",
         "detail",
-        "views.convolutional.filter.FilterView",
+        "views.convolutional.filter.view.FilterView",
         "The chosen value's patch, weights and arithmetic.",
         size=(820, 230),
         key="Ctrl+3",
         is_compact=True,
+        is_rigid=True,
     ),
     ViewSpec(
         "walkthrough",
@@ -44,7 +45,12 @@ VIEWS = (
     ),
     HEALTH,
     ViewSpec(
-        "draw", "Draw", "plane", "views.convolutional.draw.DrawView", "Draw, and see what the network makes of it.", key="Ctrl+4"
+        "draw",
+        "Draw",
+        "plane",
+        "views.convolutional.draw.view.DrawView",
+        "Draw, and see what the network makes of it.",
+        key="Ctrl+4",
     ),
     ViewSpec(
         "pictures",
@@ -62,7 +68,7 @@ VIEWS = (
         "The pictures as each layer sees them.",
         size=(560, 580),
     ),
-    CONFUSION._replace(home="views.convolutional.confusion.PictureConfusionView"),
+    CONFUSION._replace(home="views.pictures.confusion.PictureConfusionView", size=(560, 600)),
     COMPARE,
     LOSS,
 )

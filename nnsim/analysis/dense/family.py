@@ -5,10 +5,11 @@ from collections.abc import Collection
 from nnsim.analysis import goals
 from nnsim.analysis.controls import CONTROLS
 from nnsim.analysis.dense import health, notices
+from nnsim.analysis.dense.comparing import KNOBS, portrait
 from nnsim.analysis.dense.view_state import DenseState
 from nnsim.analysis.dense.views import VIEWS
 from nnsim.analysis.dense.walkthrough.worksheet import STAGES, worksheet
-from nnsim.analysis.family import Family, HealthChecks, Narration
+from nnsim.analysis.family import Comparing, Family, HealthChecks, Narration, Worksheets
 from nnsim.analysis.goals import Measure, at_most
 from nnsim.analysis.view_state import ViewState, chosen_row
 from nnsim.analysis.walkthrough.worksheet import Worksheet
@@ -30,9 +31,11 @@ FAMILY = Family(
     name="dense",
     views={view.name: view for view in VIEWS},
     state=DenseState,
-    controls=tuple(CONTROLS),
+    controls=CONTROLS.keys() - {"augmentation"},
     actions="views.dense.actions.dense_menus",
     goals=goals.ACCURACIES | goals.LOSSES | _SIZE_GOALS | goals.EPOCHS,
     health=HealthChecks(health.examine, tuple(health.DIAGNOSES)),
-    narrator=Narration(STAGES, _worksheet, notices.hidden_step_notice, notices.edit_notice, notices.reshaping),
+    narrator=Narration(notices.hidden_step_notice, notices.edit_notice, notices.reshaping),
+    comparing=Comparing(portrait, KNOBS, (20, 500)),
+    worksheets=Worksheets(STAGES, _worksheet),
 )

@@ -1,74 +1,34 @@
 """The health checks of a dense network."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from nnsim.analysis.dense.notices import hidden_step_notice
 from nnsim.analysis.dense.signals import Signals, layer_title, signals_of
-from nnsim.analysis.health import Finding, Health, Vitals
-from nnsim.analysis.notices import Remedy, divergence_remedy, replay_with
-from nnsim.analysis.schedule import rate_in_force
-from nnsim.analysis.sides import held_out_side, history_column, scored_count
+from nnsim.analysis.diagnoses import FAIR_TRIAL, Patient, diverging, health_of, over_penalised, overfitting, stuck
+from nnsim.analysis.health import Finding, Health, vitals_of
+from nnsim.analysis.notices import Remedy
 from nnsim.engine.names import Floats
-from nnsim.engine.optimizers import OPTIMIZERS
 from nnsim.model import limits
 from nnsim.model.dense import layers
 from nnsim.model.dense.network import Neuron
 from nnsim.model.edits import weights
 from nnsim.model.edits.change import Change, change
-from nnsim.model.edits.settings import setting_change
 from nnsim.model.edits.titles import edit_title
 from nnsim.model.evaluation import Assessment
 from nnsim.model.experiment import Experiment
-from nnsim.model.notation import brief, counted, percent
+from nnsim.model.notation import brief, counted
 from nnsim.model.samples import samples_of
-from nnsim.model.settings import Settings
-from nnsim.model.task import Record
-from nnsim.model.training import divergence_cause, hyperparameters, is_penalty_unstable
 
-_FAIR_CHANCE = 50  # epochs
-_USUAL = Settings()
-_NO_PENALTY = replay_with("Replay without the penalty", "regularisation", "remove_the_penalty", l1=0.0, l2=0.0)
 _ENDS = {"sigmoid": (0.0, 1.0), "tanh": (-1.0, 1.0)}
 
 
-class _Patient(NamedTuple):
-    assessment: Assessment
-    signals: Signals  # over a sample of the training rows
-    vitals: tuple[Vitals, ...]
-    gradient: Floats  # of the loss alone, laid out like the parameters
+@dataclass(frozen=True, eq=False)
+class _Patient(Patient):
+    signals: Signals  # over the same sample as the gradient
     is_sampled: bool
-
-    @property
-    def experiment(self) -> Experiment:
-        return self.assessment.experiment
-
-    @property
-    def struggles(self) -> bool:
-        """Whether the training rows are far from fitted. A network that fits them has no use for a cure."""
-        record, settings = self.assessment.record, self.experiment.settings
-        if (dataset := self.experiment.dataset).classes:
-            # Where one class has nearly all the points, always answering that one is no achievement.
-            by_guessing = dataset.train_count - int(dataset.train_counts.max())
-            # Regularised logistic regression on powers is meant to leave some points wrong.
-            is_smoothed = self.experiment.network.depth == 1 < self.experiment.encoding.degree and settings.l2
-            least = 0.8 if is_smoothed else 0.9
-            return bool(record[Record.train_accuracy] < least or record[Record.train_mistakes] > 0.8 * by_guessing)
-        return not record[Record.train_loss] < 0.05 * samples_of(self.experiment).train.t[:2000].var(axis=0).sum()
-
-    def stalled_since(self, least_epochs: int) -> float | None:
-        """The middle of the run since its last edit, if the training loss has hardly fallen from there on."""
-        marks, history = self.experiment.progress.marks, self.assessment.history()
-        edited, now = marks[-1].epoch if marks else 0.0, self.experiment.exact_epoch
-        column = Record.train_mistakes if self.experiment.counts_mistakes else Record.train_loss
-        epochs, losses, middle = history[:, Record.epoch], history[:, column], (edited + now) / 2
-        earlier, later = losses[((edited + middle) / 2 <= epochs) & (epochs <= middle)], losses[epochs > middle]
-        if now - edited < least_epochs or not len(earlier) or not len(later):
-            return None
-        # A loss that jumps about has no trend, but it is no lower than where it began.
-        return middle if np.median(later) > 0.98 * min(np.median(earlier), losses[epochs >= edited][0]) else None
 
     def hidden(self, *activations: str) -> Iterator[tuple[int, Floats]]:
         """The hidden layers with one of these activations, or all, each with its outputs."""
@@ -159,7 +119,7 @@ def _linear(patient: _Patient) -> Finding | None:
     hidden = patient.experiment.network.activations[:-1]
     experiment = patient.experiment
     is_plain = all(feature.kind in ("value", "is") for feature in experiment.encoding.features)
-    if not hidden and is_plain and experiment.epoch >= _FAIR_CHANCE and patient.struggles:
+    if not hidden and is_plain and experiment.epoch >= FAIR_TRIAL and patient.struggles:
         cause = "Without a hidden layer it can only draw straight lines, and so far none has fitted these points."
         cure = Change(lambda e: layers.leave_perceptron(layers.insert_layer(e, 0)), "layers", "add_layer")
         return Finding("linear", "The network is only linear", cause, Remedy("Add a hidden layer", cure), layers=(0,))
@@ -170,119 +130,6 @@ def _linear(patient: _Patient) -> Finding | None:
     return Finding("linear", "The network is only linear", cause, remedy, layers=tuple(range(len(hidden))))
 
 
-def _overfitting(patient: _Patient) -> Finding | None:
-    experiment, history = patient.experiment, patient.assessment.history()
-    side = held_out_side(experiment.dataset)
-    if scored_count(experiment, side) < 10 or experiment.counts_mistakes:
-        return None
-    loss = history_column(side, "loss")
-    now, best = history[-1], history[np.nan_to_num(history[:, loss], nan=np.inf).argmin()]
-    held_out, training = now[loss], now[Record.train_loss]
-    if experiment.dataset.classes:
-        # Growing confidence raises the loss of any run with a stray held-out point, so accuracy must suffer too.
-        matters = now[Record.train_accuracy] - now[history_column(side, "accuracy")] > 0.08
-    else:
-        matters = held_out > 0.01 * history[0, loss]
-    if not (matters and held_out > 1.4 * best[loss] and held_out > 2 * training < 2 * best[Record.train_loss]):
-        return None
-    cause = (
-        f"Since epoch {best[Record.epoch]:,.0f} the training loss has fallen while the {side} loss has risen by "
-        f"{percent(min(held_out / max(best[loss], 1e-300) - 1, 999))}: "
-        "the network is learning its points by heart."
-    )
-    penalty = max(0.01, experiment.settings.l2 * 3)
-    remedy = replay_with(f"Replay with L2 = {brief(penalty)}", "regularisation", "add_a_penalty", l2=penalty)
-    return Finding("overfitting", "Overfitting", cause, remedy, layers=(experiment.network.depth - 1,))
-
-
-def _diverging(patient: _Patient) -> Finding | None:
-    experiment, losses = patient.experiment, patient.assessment.history()[:, Record.train_loss]
-    # An edit can raise the loss as far as it likes, so only the time since the last one counts.
-    since = experiment.progress.marks[-1].epoch if experiment.progress.marks else -1
-    after = losses[patient.assessment.history()[:, Record.epoch] > since]
-    start = max(losses[0], after[0] if len(after) else np.inf, 1e-3)
-    network, first = experiment.network, experiment.progress.first
-    if first is None:
-        return None
-    # A tanh output keeps the loss small while the weights explode.
-    exploded = np.abs(network.parameters).max() > 100 * max(1.0, np.abs(first.parameters).max())
-    is_thrown = is_penalty_unstable(experiment.settings) and exploded
-    if not is_thrown and (experiment.counts_mistakes or losses[-1] <= min(5 * start, 1e30)):
-        return None
-    cause = f"The {'weights have' if is_thrown else 'loss has'} grown far past the start. "
-    cause += divergence_cause(experiment.settings)
-    return Finding("diverged", "Divergence", cause, divergence_remedy(experiment), layers=(network.depth - 1,))
-
-
-def _over_penalised(patient: _Patient) -> Finding | None:
-    experiment, settings, first = patient.experiment, patient.experiment.settings, patient.experiment.progress.first
-    if first is None or not (settings.l1 or settings.l2) or not patient.struggles:
-        return None
-    network, hyper = experiment.network, hyperparameters(experiment)
-    penalised = (hyper.penalised * hyper.free) > 0
-    w = network.parameters[penalised]
-    shrunk = tuple(
-        layer
-        for layer, (now, was) in enumerate(zip(network.weights, first.weights, strict=True))
-        if np.abs(now).sum() < 0.25 * np.abs(was).sum() or not now.any()
-    )
-    cost = settings.l1 * np.abs(w).sum() + settings.l2 * (w * w).sum() / 2
-    pull = np.linalg.norm(settings.l1 * np.sign(w) + settings.l2 * w)
-    # Short of a collapse, the penalty has to be both a large part of what is minimised and a match for the gradient.
-    holds_back = (
-        cost > 0.1 * patient.assessment.record[Record.train_loss]
-        and pull > 0.3 * np.linalg.norm(patient.gradient[penalised])
-        and patient.stalled_since(10) is not None
-    )
-    if not len(w) or not (shrunk or holds_back):
-        return None
-    effect = "has pulled the weights down to almost nothing" if shrunk else "keeps the weights too small for the points"
-    remedy = divergence_remedy(experiment) if is_penalty_unstable(settings) and not settings.l1 else _NO_PENALTY
-    cause = f"{_penalty_name(settings)} {effect}."
-    return Finding("penalty", "The penalty is too strong", cause, remedy, layers=shrunk or (0,))
-
-
-def _penalty_name(settings: Settings) -> str:
-    rates = {"L1": settings.l1, "L2": settings.l2}
-    return "The " + " with the ".join(f"{name} penalty of {brief(rate)}" for name, rate in rates.items() if rate)
-
-
-def _stuck(patient: _Patient) -> Finding | None:
-    """For a network that has stopped learning for none of the other reasons."""
-    experiment, settings, network = patient.experiment, patient.experiment.settings, patient.experiment.network
-    if not patient.struggles or (since := patient.stalled_since(_FAIR_CHANCE)) is None:
-        return None
-    usual_rate = _USUAL.learning_rate * (3 if settings.optimizer == "sgd" else 1)
-    is_adaptive = OPTIMIZERS[settings.optimizer].is_adaptive
-    if network.locks.mean() > 0.5:
-        cause, remedy = "Most of its weights are locked.", Remedy("Unlock them", change(weights.lock_all, False, False))
-    elif frozen := hidden_step_notice(experiment):
-        cause, remedy = "No gradient gets through a hidden step layer.", frozen.remedies[0]
-    elif settings.learning_rate < usual_rate / 10:
-        cause = f"The learning rate of {brief(settings.learning_rate)} hardly moves the weights."
-        remedy = Remedy(f"Use a rate of {brief(usual_rate)}", setting_change("learning_rate", usual_rate))
-    elif rate_in_force(experiment) < usual_rate / 10:
-        cause = f"The half-life has brought the learning rate down to {brief(rate_in_force(experiment))}."
-        remedy = Remedy("Keep the rate constant", setting_change("half_life", 0.0))
-    elif settings.clip and not is_adaptive and settings.learning_rate * settings.clip < usual_rate / 100:
-        cause = f"Clipping the gradient at {brief(settings.clip)} leaves only tiny steps."
-        remedy = Remedy("Stop clipping", setting_change("clip", 0.0))
-    elif settings.l1 or settings.l2:
-        cause, remedy = f"{_penalty_name(settings)} may be holding it back.", _NO_PENALTY
-    elif settings.learning_rate > 10 * usual_rate and not experiment.counts_mistakes:
-        cause = f"The learning rate of {brief(settings.learning_rate)} may be jumping over every valley."
-        title = f"Replay with a rate of {brief(usual_rate)}"
-        remedy = replay_with(title, "learning_rate", "lower_the_learning_rate", learning_rate=usual_rate)
-    elif settings.dropout >= 0.3:
-        cause = f"Dropout of {percent(settings.dropout)} may silence too many neurons."
-        remedy = replay_with("Replay without dropout", "regularisation", "change_dropout", dropout=0.0)
-    else:
-        cause = "The network may be too small, or the points may be too noisy for any network."
-        remedy = Remedy("Restart with more neurons", Change(_enlarged, "neurons", "add_neurons"))
-    cause = f"The training loss has hardly fallen since epoch {since:,.0f}, and the points are far from fitted. {cause}"
-    return Finding("stuck", "Training is stuck", cause, remedy, layers=(network.depth - 1,))
-
-
 def _enlarged(experiment: Experiment) -> Experiment:
     if experiment.network.depth == 1:
         experiment = layers.leave_perceptron(layers.insert_layer(experiment, 0))
@@ -291,27 +138,22 @@ def _enlarged(experiment: Experiment) -> Experiment:
     return weights.new_weights(experiment)
 
 
+def _stuck(patient: _Patient) -> Finding | None:
+    enlarge = Remedy("Restart with more neurons", Change(_enlarged, "neurons", "add_neurons"))
+    return stuck(patient, enlarge, hidden_step_notice(patient.experiment))
+
+
 DIAGNOSES: dict[str, Callable[[_Patient], Finding | None]] = {
-    "diverged": _diverging,
-    "penalty": _over_penalised,
+    "diverged": diverging,
+    "penalty": over_penalised,
     "linear": _linear,
     "copies": _copies,
     "dead": _dead,
     "saturated": _saturated,
     "vanishing": _vanishing,
-    "overfitting": _overfitting,
+    "overfitting": overfitting,
     "stuck": _stuck,
 }
-
-
-def _findings(patient: _Patient) -> tuple[Finding, ...]:
-    """A cause hides its symptoms, whose own remedies would not help."""
-    found = {key: finding for key, diagnose in DIAGNOSES.items() if (finding := diagnose(patient))}
-    if "diverged" in found and is_penalty_unstable(patient.experiment.settings):
-        return (found["diverged"],)
-    if "penalty" in found:
-        return (found["penalty"],)
-    return tuple(finding for key, finding in found.items() if key != "stuck" or len(found) == 1)
 
 
 def examine(assessment: Assessment) -> Health:
@@ -326,14 +168,7 @@ def examine(assessment: Assessment) -> Health:
     with np.errstate(all="ignore"):
         signals = signals_of(network, x)
         gradient = network.machine().gradient(x, t, experiment.loss)
-        vitals = tuple(
-            Vitals(float(np.sqrt(np.mean(block[:-1] ** 2))), _spread(y))
-            for block, y in zip(network.blocks(gradient), signals.outputs[1:], strict=True)
-        )
-        patient = _Patient(assessment, signals, vitals, gradient, len(rows) < len(train.x))
-        return Health(experiment, vitals, _findings(patient), patient.struggles)
-
-
-def _spread(outputs: Floats) -> Floats:
-    values = np.sort(np.nan_to_num(outputs[:, :: max(1, outputs.size // 20_000)], posinf=1e300, neginf=-1e300), None)
-    return np.asarray(values[(np.array([0.05, 0.25, 0.5, 0.75, 0.95]) * len(values)).astype(int)])
+        names = [*(f"H{layer}" for layer in range(1, network.depth)), "out"]
+        layers_seen = zip(names, network.blocks(gradient), signals.outputs[1:], strict=True)
+        vitals = tuple(vitals_of(name, block[:-1], y) for name, block, y in layers_seen)
+        return health_of(_Patient(assessment, vitals, gradient, signals, len(rows) < len(train.x)), DIAGNOSES)

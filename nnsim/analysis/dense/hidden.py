@@ -8,10 +8,10 @@ import numpy as np
 from nnsim.analysis.bounds import Bounds
 from nnsim.analysis.dense.signals import layer_title, signals_of
 from nnsim.analysis.dense.view_state import dense_state
+from nnsim.analysis.projection import component_titles, framing, principal_plane
 from nnsim.analysis.view_state import ViewState
 from nnsim.engine.names import Floats, Integers
 from nnsim.model.experiment import Experiment
-from nnsim.model.notation import percent
 
 GRID_LINES, GRID_SAMPLES = 11, 36
 _MOST_POINTS = 1500
@@ -49,21 +49,13 @@ def _grid_rows(experiment: Experiment, view: ViewState) -> Floats:
 def project(
     outputs: Floats, fitted: int, neurons: tuple[int, int] | None, like: Floats | None
 ) -> tuple[Floats, tuple[int, ...] | Floats]:
-    """(neurons, rows) as (rows, 2), and either the neurons used or each component's share of the variance.
-
-    The components come from the first `fitted` rows. Their signs are free, so they are turned to resemble `like`.
-    """
-    outputs = np.nan_to_num(outputs).clip(-1e100, 1e100)
+    """(neurons, rows) as (rows, 2), and either the neurons used or each component's share of the variance."""
     if neurons is not None or len(outputs) <= 2:
+        outputs = np.nan_to_num(outputs).clip(-1e100, 1e100)
         wanted = neurons if neurons and max(neurons) < len(outputs) else (0, 1)
         used = wanted[: len(outputs)] if len(outputs) > 1 else (0,) * len(outputs)
         return np.vstack([outputs[list(used)], np.zeros((2 - len(used), outputs.shape[1]))]).T, used
-    centred = outputs - outputs[:, :fitted].mean(axis=1, keepdims=True)
-    variances, directions = np.linalg.eigh(centred[:, :fitted] @ centred[:, :fitted].T)
-    places = centred.T @ directions[:, :-3:-1]
-    reference = np.arange(fitted)[:, None] if like is None else like[:fitted]
-    places *= np.where((places[:fitted] * reference).sum(axis=0) < 0, -1, 1)
-    return places, variances[:-3:-1].clip(min=0) / max(variances.sum(), 1e-300)
+    return principal_plane(outputs, fitted, like)
 
 
 def hidden_space(experiment: Experiment, view: ViewState) -> HiddenSpace:
@@ -86,18 +78,11 @@ def hidden_space(experiment: Experiment, view: ViewState) -> HiddenSpace:
     if share:
         titles = [f"between {layer_title(network, len(seen) - 3)} and {name}"]
     elif not isinstance(how, tuple):
-        titles = [f"{name}: component {k + 1}, {percent(float(part))} of the spread" for k, part in enumerate(how)]
+        titles = list(component_titles(name, how))
     else:
         names = experiment.encoding.titles(dataset)
         titles = [names[place] if len(seen) == 1 else f"{name}, neuron {place + 1}" for place in how]
-    framed = places if len(rows) < 12 else places[: len(rows)]
-    low, high = framed.min(axis=0), framed.max(axis=0)
-    margin = np.where(
-        high - low > 1e-9 * np.maximum(np.abs(high), 1e-3), 0.1 * (high - low), np.maximum(1, np.abs(high))
-    )
-    (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
+    bounds = framing(places if len(rows) < 12 else places[: len(rows)])
     grid = places[len(rows) : -1].reshape(-1, GRID_SAMPLES, 2)
     across, up, *_ = *titles, "", ""
-    return HiddenSpace(
-        experiment, rows, places[: len(rows)], grid, places[-1], Bounds(left, right, bottom, top), (across, up)
-    )
+    return HiddenSpace(experiment, rows, places[: len(rows)], grid, places[-1], bounds, (across, up))

@@ -19,7 +19,6 @@ class DenseState(FamilyState):
     muted: Neuron | None = None  # switched off for a moment, in the pictures only
     all_numbers: bool = False
     all_lines: bool = False
-    walk: int = 0  # the stage of the walkthrough
     walk_by_neuron: bool = False
     morph: float = 1.0  # the hidden space on show: 0 is the inputs, 1 the first layer, 1.5 halfway to the second
     hidden_axes: tuple[int, int] | None = None  # two neurons, or None for the principal components

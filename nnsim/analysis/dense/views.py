@@ -1,6 +1,13 @@
 """The views of a dense network, in the order of their tabs."""
 
-from nnsim.analysis.views import COMPARE, CONFUSION, DATA, HEALTH, LESSON, LOSS, PICTURE, TABLE, Room, ViewSpec
+from nnsim.analysis.views import COMPARE, CONFUSION, DATA, HEALTH, LESSON, LOSS, PICTURE, TABLE, Room, Tile, ViewSpec
+
+TILE = Tile(
+    "Dense",
+    "graph-outline",
+    "A network for points and tables: every neuron sees every output of the layer before.",
+    "views.dense.actions.first_experiment",
+)
 
 VIEWS = (
     LESSON,

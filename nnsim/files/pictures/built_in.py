@@ -88,3 +88,13 @@ def _stored(name: str) -> Dataset:
 def built_in_pictures(name: str, seed: int = 0) -> Dataset:
     """The rows, not yet split. The seed matters only for the strokes."""
     return _strokes(seed) if one_of(name, BUILT_IN_PICTURES, "picture set") == "strokes" else _stored(name)
+
+
+def built_in_name(dataset: Dataset) -> str | None:
+    """The set that these pictures came from, if it is a built-in one."""
+    named = (
+        name
+        for name, about in BUILT_IN_PICTURES.items()
+        if (about.title, about.credit) == (dataset.name, dataset.credit)
+    )
+    return next((name for name in named if built_in_pictures(name).layout == dataset.layout), None)

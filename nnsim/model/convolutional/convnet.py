@@ -22,9 +22,10 @@ from nnsim.model.data.encoding import Encoding
 from nnsim.model.data.pictures import Pictures, check_picture, picture_rows
 from nnsim.model.model import Sampler
 from nnsim.model.notation import counted
+from nnsim.model.reshaping import Heir, inheriting
 from nnsim.model.settings import Settings
 from nnsim.model.tape_model import Architecture, Mode, NamedWeights, Spec, TapeModel, TapeSampler, hidden_activation
-from nnsim.model.tensors import Tensor, filters, linear_layer
+from nnsim.model.tensors import NEW, Tensor, filters, linear_layer
 from nnsim.model.value import entries, one_of, whole_number
 
 Maps = tuple[int, ...]  # what goes into a layer: (height, width, channels) or, after a dense layer, (neurons,)
@@ -164,6 +165,7 @@ class ConvNetArchitecture(Architecture, frozen=True):
 
 class ConvNet(TapeModel[ConvNetArchitecture]):
     family = "convolutional"
+    augments = True
 
     @classmethod
     def create(
@@ -178,6 +180,43 @@ class ConvNet(TapeModel[ConvNetArchitecture]):
         shape = tuple(entries(image, "`image` is (channels, height, width)."))
         parts = tuple(entries(layers, "`layers` must be a list with one entry for each layer."))
         return cls.of(ConvNetArchitecture(shape, classes, parts), init, seed)
+
+    @property
+    def outline(self) -> str:
+        shape = self.architecture
+        sizes = [
+            layer.filters if isinstance(layer, Conv) else layer.neurons
+            for layer in shape.layers
+            if not isinstance(layer, Pool)
+        ]
+        return " → ".join(map(str, ["×".join(map(str, shape.image[1:])), *sizes, shape.classes]))
+
+    def tensors_of_layer(self, layer: int) -> tuple[Tensor, ...]:
+        """Its weights and its biases, or for pooling nothing."""
+        prefix = self.architecture.name_of(layer) + "."
+        return tuple(tensor for tensor in self.tensors if tensor.name.startswith(prefix))
+
+    def reshaped(
+        self,
+        shape: ConvNetArchitecture,
+        settings: Settings,
+        sources: Sequence[int],
+        classes: Sequence[int] | None = None,
+    ) -> Self:
+        """`sources` has the old number of each layer but the output, or NEW, and `classes` that of each class."""
+        fresh = self.of(shape, settings.init, settings.seed + 1 + self.parameters.size)
+        heirs = (
+            Heir(old, new, classes if layer == len(sources) else None)
+            for layer, source in enumerate([*sources, len(self.architecture.layers)])
+            if source != NEW
+            for old, new in zip(self.tensors_of_layer(source), fresh.tensors_of_layer(layer), strict=True)
+        )
+        return inheriting(fresh, self, heirs)
+
+    def with_classes(self, kept: Sequence[int], settings: Settings) -> Self:
+        old = self.architecture
+        shape = ConvNetArchitecture(old.image, len(kept), old.layers, old.shuffled)
+        return self.reshaped(shape, settings, range(len(old.layers)), kept)
 
     def check_data(self, dataset: Dataset, encoding: Encoding, settings: Settings) -> None:
         image, classes = self.architecture.image, self.architecture.classes

@@ -1,6 +1,6 @@
 """Edits to a convolutional network's layers and filters. The weights that remain are kept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -9,15 +9,14 @@ import numpy as np
 from nnsim.engine.names import Choice, Floats
 from nnsim.errors import NnsimError
 from nnsim.model.convolutional.convnet import Conv, ConvNet, ConvNetArchitecture, Dense, Layer, Pool
-from nnsim.model.data.dataset import Dataset
+from nnsim.model.convolutional.presets import NO_CONVOLUTION, layers_for
 from nnsim.model.edits.change import edit
-from nnsim.model.edits.classes import following_classes
+from nnsim.model.edits.rebuilding import rebuilt
 from nnsim.model.experiment import Experiment
-from nnsim.model.settings import Settings
 from nnsim.model.tape_model import check_size
-from nnsim.model.tensors import Tensor
+from nnsim.model.tensors import NEW
 
-NEW = -1
+_LIVELY_BIAS = 0.1
 KERNELS = {
     "upright": Choice("Upright edge", "Answers where ink begins, going from left to right."),
     "level": Choice("Level edge", "Answers where ink begins, going down."),
@@ -30,67 +29,13 @@ KERNELS = {
 }
 
 
-def tensors_of_layer(network: ConvNet, layer: int) -> tuple[Tensor, ...]:
-    """Its weights and its biases, or for pooling nothing."""
-    prefix = network.architecture.name_of(layer) + "."
-    return tuple(tensor for tensor in network.tensors if tensor.name.startswith(prefix))
-
-
-def _overlap(old: Tensor, new: Tensor, outputs: Sequence[int] | None) -> tuple[Any, Any] | None:
-    """Indices into both, as they are stored, of the values that mean the same in both."""
-    is_filter = len(new.shape) == 4
-    if len(old.stored) != len(new.stored) or (
-        len(new.stored) == 4 and not is_filter and old.stored[:2] != new.stored[:2]
-    ):
-        return None
-    sources, places = [], []
-    for axis, (before, after) in enumerate(zip(old.stored, new.stored, strict=True)):
-        common = np.arange(count := min(before, after))
-        is_centred = is_filter and axis < 2  # a filter grows and shrinks around its middle
-        sources.append(common + is_centred * ((before - count) // 2))
-        places.append(common + is_centred * ((after - count) // 2))
-    if outputs is not None:
-        places[-1] = np.flatnonzero(np.array(outputs) != NEW)
-        sources[-1] = np.array(outputs)[places[-1]]
-    return np.ix_(*sources), np.ix_(*places)
-
-
-def _rebuilt(
-    network: ConvNet,
-    shape: ConvNetArchitecture,
-    sources: Sequence[int],
-    classes: Sequence[int] | None,
-    settings: Settings,
-) -> ConvNet:
-    """`sources` has the old number of each layer but the output, or NEW."""
-    fresh = ConvNet.of(shape, settings.init, settings.seed + 1 + network.parameters.size)
-    parameters, locks = fresh.parameters.copy(), fresh.locks.copy()
-    for layer, source in enumerate([*sources, len(network.architecture.layers)]):
-        pairs = zip(
-            () if source == NEW else tensors_of_layer(network, source), tensors_of_layer(fresh, layer), strict=False
-        )
-        for old, new in pairs:
-            if both := _overlap(old, new, classes if layer == len(sources) else None):
-                for values, earlier in ((parameters, network.parameters), (locks, network.locks)):
-                    values[new.span].reshape(new.stored)[both[1]] = earlier[old.span].reshape(old.stored)[both[0]]
-    return fresh.changed(parameters=parameters, locks=locks, exposure=network.exposure)
-
-
 def _reshaped(
-    experiment: Experiment[ConvNet],
-    shape: ConvNetArchitecture,
-    sources: Sequence[int] | None = None,
-    classes: Sequence[int] | None = None,
-    **others: Any,
+    experiment: Experiment[ConvNet], shape: ConvNetArchitecture, sources: Sequence[int] | None = None
 ) -> Experiment[ConvNet]:
-    """The network and its first weights alike. `others` are new fields of the experiment."""
     if shape == experiment.network.architecture:
         return experiment
-    kept, progress = range(len(shape.layers)) if sources is None else sources, experiment.progress.without_moments()
-    if progress.first is not None:
-        progress = progress.changed(first=_rebuilt(progress.first, shape, kept, classes, experiment.settings))
-    network = _rebuilt(experiment.network, shape, kept, classes, experiment.settings)
-    return experiment.changed(network=network, progress=progress, **others)
+    kept = range(len(shape.layers)) if sources is None else sources
+    return rebuilt(experiment, lambda network: network.reshaped(shape, experiment.settings, kept))
 
 
 def with_layers(shape: ConvNetArchitecture, layers: Sequence[Layer]) -> ConvNetArchitecture:
@@ -123,7 +68,7 @@ def removed(shape: ConvNetArchitecture, layer: int) -> ConvNetArchitecture:
 
 
 @edit("layers", "change_layer")
-def change_layer(experiment: Experiment[ConvNet], layer: int, **values: Any) -> Experiment[ConvNet]:
+def change_layer(experiment: Experiment[ConvNet], layer: int, /, **values: Any) -> Experiment[ConvNet]:
     """`values` are arguments of `Conv`, `Pool` or `Dense`."""
     _layer(experiment, layer)
     return _reshaped(experiment, altered(experiment.network.architecture, layer, **values))
@@ -146,7 +91,14 @@ def remove_layer(experiment: Experiment[ConvNet], layer: int) -> Experiment[Conv
 @edit("layers", "remove_layer")
 def make_dense(experiment: Experiment[ConvNet]) -> Experiment[ConvNet]:
     """One dense layer on the pixels, in place of all the layers."""
-    return _reshaped(experiment, with_layers(experiment.network.architecture, [Dense(32)]), [NEW])
+    return _reshaped(experiment, with_layers(experiment.network.architecture, NO_CONVOLUTION), [NEW])
+
+
+@edit("layers", "add_layer")
+def make_convolutional(experiment: Experiment[ConvNet]) -> Experiment[ConvNet]:
+    """The usual layers for its pictures, in place of all the layers."""
+    layers = layers_for(experiment.dataset)
+    return _reshaped(experiment, with_layers(experiment.network.architecture, layers), [NEW] * len(layers))
 
 
 @edit("activation", "change_activation")
@@ -157,16 +109,34 @@ def set_activations(experiment: Experiment[ConvNet], name: str) -> Experiment[Co
     return _reshaped(experiment, shape)
 
 
+@edit("neurons", "resize_layer")
+def resize_layer(experiment: Experiment[ConvNet], layer: int, count: int) -> Experiment[ConvNet]:
+    """Its filters or its neurons."""
+    return change_layer(
+        experiment, layer, **{"filters" if isinstance(_layer(experiment, layer), Conv) else "neurons": count}
+    )
+
+
 @edit("augmentation", "shuffle_pixels")
 def shuffle_pixels(experiment: Experiment[ConvNet], on: bool) -> Experiment[ConvNet]:
     return _reshaped(experiment, msgspec.structs.replace(experiment.network.architecture, shuffled=on))
 
 
-@following_classes.register
-def _following_classes(network: ConvNet, experiment: Any, dataset: Dataset, kept: list[int]) -> Any:
-    old = network.architecture
-    shape = ConvNetArchitecture(old.image, len(kept), old.layers, old.shuffled)
-    return _reshaped(experiment, shape, classes=kept, dataset=dataset)
+@edit("weights", "set_filter")
+def renew(experiment: Experiment[ConvNet], units: Iterable[tuple[int, int]]) -> Experiment[ConvNet]:
+    """New random weights for some filters or neurons, each given by its layer and its number.
+
+    They get a bias that makes their sum positive, so that they have a slope to learn by.
+    """
+    network, settings = experiment.network, experiment.settings
+    fresh = ConvNet.of(network.architecture, "glorot", settings.seed + experiment.progress.updates + 1).parameters
+    parameters, locks = network.parameters.copy(), network.locks.copy()
+    for layer, number in units:
+        if not (tensors := network.tensors_of_layer(layer)):
+            raise NnsimError("The network has no such filter.")
+        weights, bias = (tensor.places[number % tensor.shape[0]] for tensor in tensors)
+        parameters[weights], parameters[bias], locks[weights], locks[bias] = fresh[weights], _LIVELY_BIAS, False, False
+    return experiment.changed(network=network.changed(parameters=parameters, locks=locks))
 
 
 def kernel(name: str, size: int) -> Floats:
@@ -194,7 +164,7 @@ def start_filter(experiment: Experiment[ConvNet], layer: int, number: int, name:
     """It works on the mean of the channels, with a bias of 0."""
     if not isinstance(conv := _layer(experiment, layer), Conv) or not 0 <= number < conv.filters:
         raise NnsimError("The network has no such filter.")
-    (weights, biases), parameters = tensors_of_layer(experiment.network, layer), experiment.network.parameters.copy()
+    (weights, biases), parameters = experiment.network.tensors_of_layer(layer), experiment.network.parameters.copy()
     parameters[weights.places[number]], parameters[biases.places[number]] = (
         kernel(name, conv.size) / weights.shape[1],
         0,

@@ -1,18 +1,26 @@
 """A ready network and settings for any set of pictures."""
 
+import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from nnsim.errors import NnsimError
 from nnsim.model.convolutional.convnet import Conv, ConvNet, Dense, Pool
-from nnsim.model.data.dataset import Dataset
+from nnsim.model.data.columns import Column
+from nnsim.model.data.dataset import CLASSIFICATION, Dataset
 from nnsim.model.data.pictures import Pictures
 from nnsim.model.data.preparing import is_centred, is_ink
+from nnsim.model.edits.change import edit
 from nnsim.model.experiment import Experiment
 from nnsim.model.settings import Settings
 
 Layers = Sequence[Conv | Pool | Dense]
 NO_CONVOLUTION = (Dense(32),)
-_FEW, _MANY = 500, 2000  # pictures
+DRAWINGS = "Your drawings"
+_FEW = 500  # pictures
+_DRAWN = (28, 28)  # the size of a set that is drawn by hand
 _SMALL = 16  # pixels along the shorter side
 
 
@@ -39,15 +47,16 @@ def layers_for(dataset: Dataset) -> Layers:
 
 
 def settings_for(dataset: Dataset) -> Settings:
-    """Only a large set's rate falls, because a small one's epochs pass before the user has drawn anything."""
+    """The rate never falls, so that the network can still learn a drawing or a layer that is added later."""
     _, height, width = _shape(dataset)
     batch_size = 16 if len(dataset) < _FEW else 32
     if min(height, width) < _SMALL:
         return Settings(learning_rate=0.01, batch_size=batch_size)
-    if len(dataset) >= _MANY and is_ink(dataset):
-        return Settings(learning_rate=0.01, half_life=5, l2=0.0003)
-    # Where most pixels are bright, larger steps kill filters.
-    return Settings(learning_rate=0.005 if is_ink(dataset) else 0.002, batch_size=batch_size)
+    if is_ink(dataset):
+        return Settings(learning_rate=0.005, batch_size=batch_size, shift=1)
+    return Settings(
+        learning_rate=0.002, batch_size=batch_size
+    )  # where most pixels are bright, larger steps kill filters
 
 
 def experiment_for_pictures(
@@ -58,3 +67,24 @@ def experiment_for_pictures(
     layers = layers_for(dataset) if layers is None else layers
     network = ConvNet.create(_shape(dataset), len(dataset.classes), layers, settings.seed, settings.init)
     return Experiment(network, dataset, settings)
+
+
+def blank_set(classes: Sequence[str]) -> Dataset:
+    """No pictures yet, for the user to draw."""
+    if len(classes) < 2:
+        raise NnsimError("Name at least two classes, with commas between them.")
+    layout, rows = Pictures.of(np.empty((0, *_DRAWN), np.uint8))
+    columns = (Column("label", tuple(classes)),)
+    return Dataset.of_columns(CLASSIFICATION, (), columns, rows, np.empty((0, 1)), layout=layout, name=DRAWINGS)
+
+
+@edit("dataset", "choose_data")
+def use_pictures(experiment: Experiment[ConvNet], dataset: Dataset) -> Experiment[ConvNet]:
+    """Start afresh with what suits these pictures. The user's own settings stay, and so do layers that fit."""
+    old, usual, shape = experiment.settings, settings_for(experiment.dataset), experiment.network.architecture
+    own = {name: value for name, value in vars(old).items() if name != "loss" and value != getattr(usual, name)}
+    settings = replace(settings_for(dataset), **own)
+    if shape.layers != tuple(layers_for(experiment.dataset)):
+        with contextlib.suppress(NnsimError):
+            return experiment_for_pictures(dataset, settings, shape.layers)
+    return experiment_for_pictures(dataset, settings)

@@ -1,5 +1,6 @@
 """What a data set's rows are: points in a table, pictures, or stretches of a text or a series."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -22,12 +23,17 @@ class Layout(Value):
     """This one is a table's: each row holds a value for each input column. The others are its subclasses."""
 
     name: ClassVar[str] = "table"
+    noun: ClassVar[str] = "point"  # what the window calls a row
     tasks: ClassVar[tuple[str, ...]] = ("classification", "regression", "generation")
 
     @property
     def is_in_order(self) -> bool:
         """Whether later rows follow from earlier ones, so that only the end is fit for testing."""
         return False
+
+    def worded(self, text: str) -> str:
+        """A sentence of nnsim's own about points, as it reads for these rows."""
+        return re.sub(r"\bpoint(?=s?\b)", self.noun, text)
 
     def fits(self, inputs: Inputs, columns: int, targets: int) -> bool:
         """By the shapes alone. Raises if they are past a limit."""

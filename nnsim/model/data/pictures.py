@@ -6,7 +6,7 @@ from math import prod
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from nnsim.engine.names import Floats, Integers
 from nnsim.engine.tape.layout import TapeRows, single_steps
@@ -26,6 +26,15 @@ def check_picture(shape: tuple[int, ...]) -> None:
     if min(height, width) < 1:
         raise NnsimError("A picture needs at least one pixel.")
     limits.PICTURE_SIDE.check(max(height, width))
+
+
+def as_bytes(values: Inputs) -> NDArray[np.uint8]:
+    """A data set's pixels, where numbers go from 0 to 1."""
+    return np.asarray(values if values.dtype == np.uint8 else np.rint(values.clip(0, 1) * 255), np.uint8)
+
+
+def as_numbers(values: Inputs) -> Floats:
+    return np.asarray(values / 255 if values.dtype == np.uint8 else values)
 
 
 def _stack(pixels: ArrayLike) -> Inputs:
@@ -56,6 +65,7 @@ class Pictures(Layout):
     shape: tuple[int, int, int]  # channels, height, width
 
     name: ClassVar[str] = "pictures"
+    noun: ClassVar[str] = "picture"
     tasks: ClassVar[tuple[str, ...]] = ("classification", "generation")
 
     @classmethod
@@ -86,3 +96,9 @@ class Pictures(Layout):
 
     def describe(self, inputs: Inputs) -> str:
         return f"{len(inputs):,} pictures of {'×'.join(map(str, self.shape))}"
+
+
+def picture_shape(layout: Layout) -> tuple[int, int, int]:
+    if not isinstance(layout, Pictures):
+        raise NnsimError("This data set holds no pictures.")
+    return layout.shape

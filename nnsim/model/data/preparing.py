@@ -11,7 +11,7 @@ from nnsim.errors import NnsimError
 from nnsim.model.data.dataset import Dataset
 from nnsim.model.data.fitting import Pixels, edge_of, fitted, opaque, resized
 from nnsim.model.data.ink import cropped, fineness, ink_of, redrawn, stroke_widths
-from nnsim.model.data.pictures import Pictures
+from nnsim.model.data.pictures import as_bytes, picture_shape
 
 _SAMPLE = 300
 _FEW = 20  # fewer pictures say too little about the size of their ink
@@ -71,9 +71,7 @@ _looks: WeakKeyDictionary[Dataset, _Look] = WeakKeyDictionary()
 
 
 def _find_look(dataset: Dataset) -> _Look:
-    if not isinstance(dataset.layout, Pictures):
-        raise NnsimError("This data set holds no pictures.")
-    _, height, width = shape = dataset.layout.shape
+    _, height, width = shape = picture_shape(dataset.layout)
     side, share = min(height, width), 1 if max(height, width) <= 12 else 20 / 28
     look = _Look(shape, (height * share, width * share), max(side / 12, 1.0))
     rows = dataset.inputs[np.linspace(0, len(dataset) - 1, min(len(dataset), _SAMPLE)).astype(int)]
@@ -104,11 +102,6 @@ def _look_of(dataset: Dataset) -> _Look:
     if (look := _looks.get(dataset)) is None:
         look = _looks[dataset] = _find_look(dataset)
     return look
-
-
-def as_bytes(values: Floats | Pixels) -> Pixels:
-    """A data set's pixels, where numbers go from 0 to 1."""
-    return np.asarray(values if values.dtype == np.uint8 else np.rint(values.clip(0, 1) * 255), np.uint8)
 
 
 def is_ink(dataset: Dataset) -> bool:

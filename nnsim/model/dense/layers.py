@@ -7,7 +7,6 @@ from nnsim.errors import NnsimError
 from nnsim.model import limits
 from nnsim.model.dense.network import Network, Neuron, output_count, usual_output
 from nnsim.model.dense.rewiring import (
-    NEW,
     Wiring,
     one_output_as_two,
     resized,
@@ -21,6 +20,7 @@ from nnsim.model.edits.settings import configure
 from nnsim.model.edits.weights import new_weights
 from nnsim.model.experiment import Experiment
 from nnsim.model.settings import Settings
+from nnsim.model.tensors import NEW
 from nnsim.model.value import one_of
 
 _NEW_LAYER_SIZE = 4

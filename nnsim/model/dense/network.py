@@ -196,6 +196,10 @@ class Network(Model):
         return _tensors(self.sizes)
 
     @property
+    def outline(self) -> str:
+        return "-".join(map(str, self.sizes))
+
+    @property
     def forward_cost(self) -> int:
         return 20 + self.parameters.size // 12 + 2 * sum(self.sizes)
 

@@ -10,8 +10,7 @@ from nnsim.model.dense.network import Network, check_shape
 from nnsim.model.experiment import Experiment
 from nnsim.model.initialisers import initial_weights
 from nnsim.model.settings import Settings, fitting_losses
-
-NEW = -1
+from nnsim.model.tensors import NEW
 
 
 class Wiring(NamedTuple):

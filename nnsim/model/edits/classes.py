@@ -1,17 +1,19 @@
 """Edits to the classes. The output layer follows them."""
 
-import functools
 from itertools import count
 from string import ascii_uppercase
+from typing import Any
 
 from nnsim.errors import NnsimError
 from nnsim.model import limits
 from nnsim.model.data.columns import class_colour
 from nnsim.model.data.dataset import Dataset
 from nnsim.model.dense.network import Network
-from nnsim.model.dense.rewiring import NEW, one_output_as_two, restructured, two_outputs_as_one, with_outputs
+from nnsim.model.dense.rewiring import one_output_as_two, restructured, two_outputs_as_one, with_outputs
 from nnsim.model.edits.change import edit
+from nnsim.model.edits.rebuilding import rebuilt
 from nnsim.model.experiment import Experiment
+from nnsim.model.tensors import NEW
 
 
 def with_classes(dataset: Dataset, names: tuple[str, ...], colours: tuple[str, ...], **others: object) -> Dataset:
@@ -25,15 +27,14 @@ def _require_class(experiment: Experiment, label: int) -> Dataset:
     return experiment.dataset
 
 
-@functools.singledispatch
-def following_classes(_network: object, experiment: Experiment, dataset: Dataset, kept: list[int]) -> Experiment:
-    """The experiment on data with a class more or less. `kept` has each class's old number, or NEW.
-
-    This is a dense network's way, with one output neuron for two classes. Other families register theirs.
-    """
+def _following(experiment: Experiment[Any], dataset: Dataset, kept: list[int]) -> Experiment:
+    """The experiment on data with a class more or less. `kept` has each class's old number, or NEW."""
     settings = experiment.settings
+    if not isinstance(experiment.network, Network):
+        return rebuilt(experiment, lambda model: model.with_classes(kept, settings), dataset=dataset)
 
     def rebuild(network: Network) -> Network:
+        """Two classes share one output neuron."""
         output = network.activations[-1]
         if NEW not in kept:
             network = with_outputs(network, kept, output, settings)
@@ -55,7 +56,7 @@ def add_class(experiment: Experiment) -> Experiment:
     name = next(name for name in names if name not in dataset.classes)
     colour = next(colour for colour in map(class_colour, count()) if colour not in dataset.colours)
     grown = with_classes(dataset, (*dataset.classes, name), (*dataset.colours, colour))
-    return following_classes(experiment.network, experiment, grown, [*range(len(dataset.classes)), NEW])
+    return _following(experiment, grown, [*range(len(dataset.classes)), NEW])
 
 
 @edit("classes", "remove_class")
@@ -69,7 +70,7 @@ def remove_class(experiment: Experiment, label: int) -> Experiment:
     names, colours = (tuple(values[number] for number in kept) for values in (dataset.classes, dataset.colours))
     dataset = with_classes(dataset, names, colours, targets=dataset.targets - (dataset.targets > label))
     restarted = experiment.changed(progress=experiment.progress.changed(position=0))
-    return following_classes(experiment.network, restarted, dataset, kept)
+    return _following(restarted, dataset, kept)
 
 
 @edit("classes", "rename_class", cosmetic=True)

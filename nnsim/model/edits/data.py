@@ -8,13 +8,14 @@ from nnsim.model.data.dataset import Dataset, Recipe
 from nnsim.model.data.encoding import Encoding, Feature, in_order
 from nnsim.model.data.generators import GENERATORS, generate, usual_recipe
 from nnsim.model.dense.network import Network, output_count, usual_output
-from nnsim.model.dense.rewiring import NEW, resized, restructured, with_inputs, with_outputs
+from nnsim.model.dense.rewiring import resized, restructured, with_inputs, with_outputs
 from nnsim.model.edits.change import edit
 from nnsim.model.edits.classes import add_class, remove_class
 from nnsim.model.edits.points import with_rows
 from nnsim.model.edits.weights import new_weights
 from nnsim.model.experiment import Experiment
 from nnsim.model.settings import Settings
+from nnsim.model.tensors import NEW
 
 
 def _sources(old: Encoding, new: Encoding) -> list[int]:

@@ -20,6 +20,8 @@ SETTINGS = {
     "l2": ("regularisation", "L2 penalty"),
     "dropout": ("regularisation", "dropout"),
     "shuffle": ("shuffle", "shuffling"),
+    "shift": ("augmentation", "moving at random"),
+    "turn": ("augmentation", "turning at random"),
     "stop_epoch": ("stop", "last epoch"),
     "stop_loss": ("stop", "loss to stop at"),
     "stop_when_right": ("stop", "stopping when all is right"),

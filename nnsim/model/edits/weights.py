@@ -54,7 +54,7 @@ def set_locks(experiment: Experiment[M], parameters: Iterable[Any], locked: bool
 
 
 @edit("weights", "lock_or_unlock")
-def lock_all(experiment: Experiment, weights: bool | None, biases: bool | None) -> Experiment:
+def lock_all(experiment: Experiment[Any], weights: bool | None, biases: bool | None) -> Experiment[Any]:
     return experiment.changed(network=experiment.network.locked(weights, biases))
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.still import still_frame
+from nnsim.errors import NnsimError
 from nnsim.files.atomic import PathLike
 from nnsim.files.document import Document
 from nnsim.ui.figures.animation import write_animation
@@ -17,8 +18,9 @@ from nnsim.ui.views.walkthrough.paper import export_worksheet
 
 def write_worksheet(frame: Frame, path: PathLike, answers: bool, stages: Collection[str] | None) -> None:
     """With all stages, unless some are given."""
-    narrator = frame.family.narrator
-    sheet = narrator.worksheet(frame.experiment, frame.view, narrator.stages if stages is None else stages)
+    if (sheets := frame.family.worksheets) is None:
+        raise NnsimError("This model's pass is too long for a worksheet. Export its walkthrough as a .png or an .svg.")
+    sheet = sheets.make(frame.experiment, frame.view, sheets.stages if stages is None else stages)
     export_worksheet(sheet, path, answers)
 
 

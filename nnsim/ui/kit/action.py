@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -57,6 +59,8 @@ class FamilyMenus(NamedTuple):
     edit: Entries = ()
     steps: Entries = ()
     view: Entries = ()
+    exports: Entries = ()
+    take_picture: Callable[[NDArray[np.uint8]], None] | None = None  # one that was opened, dropped or pasted
 
 
 def edit_action(

@@ -72,7 +72,11 @@ class Display(QObject):
             self.rebuild()
 
     def leave_out_views(self) -> None:
-        left_out = frozenset(self.workspace.family.views).difference(self._preferences.presented)
+        family, preferences = self.workspace.family, self._preferences
+        if family.name not in preferences.families_met:
+            preferences.families_met.append(family.name)
+            preferences.presented.append(family.main_view)
+        left_out = frozenset(family.views).difference(preferences.presented)
         self.workspace.left_out = left_out if self.presenting else frozenset()
         self._show(self._session.frame)
 

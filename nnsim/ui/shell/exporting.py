@@ -54,7 +54,8 @@ class Exporter:
     def ask_stages(self) -> None:
         from nnsim.ui.shell.dialogs.worksheet import WorksheetDialog
 
-        WorksheetDialog(self._parent, self._session.frame.family.narrator.stages, self.ask_worksheet).open()
+        if sheets := self._session.frame.family.worksheets:
+            WorksheetDialog(self._parent, sheets.stages, self.ask_worksheet).open()
 
     def ask_figure(self, view: str) -> None:
         from nnsim.ui.shell.dialogs.figure import FigureDialog

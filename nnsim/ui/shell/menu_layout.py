@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
+from nnsim.analysis.families import TILES
 from nnsim.ui.kit.action import Entries, FamilyMenus, Menu
 
 _EXPORTS = (
     *("export_figure", ""),
     *("export_onnx", "export_numpy", "export_torch", ""),
-    *("export_points", "export_history", ""),
-    *("export_worksheet", "export_answers", "export_stages"),
+    *("export_points", "export_history"),
 )
-_OPENING = ("open", "open_table", "open_link", "recent", "recover")
+_OPENING = ("open", "open_table", "open_pictures", "open_link", "recent", "recover")
 _LOOK = ("more_decimals", "fewer_decimals", "larger_text", "smaller_text", "theme", "reset_layout", "show_all")
 _LESSONS = (
     *("lessons", "open_lesson", ""),
@@ -26,7 +26,20 @@ def steps(own: FamilyMenus) -> Entries:
 def menus(own: FamilyMenus, views: Iterable[str]) -> tuple[Menu, ...]:
     go_to = ("&Go to", tuple(f"view_{name}" for name in views))
     return (
-        ("&File", (("&New", own.new), *_OPENING, "", "save", "save_as", ("&Export", _EXPORTS), "", "quit")),
+        (
+            "&File",
+            (
+                ("&New", own.new),
+                ("&Model", tuple(f"model_{name}" for name in TILES)),
+                *_OPENING,
+                "",
+                "save",
+                "save_as",
+                ("&Export", _EXPORTS + own.exports),
+                "",
+                "quit",
+            ),
+        ),
         ("&Edit", ("undo", "redo", "", "copy", "paste", "", *own.edit)),
         *own.menus,
         ("&Train", ("train", *steps(own), "", "replay", "new_weights", "", "faster", "slower")),

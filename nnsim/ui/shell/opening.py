@@ -1,8 +1,11 @@
 """Open, for experiments, tables, links and lessons. Each is read first, so that a bad one changes nothing."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtWidgets import QMenu, QWidget
 
 from nnsim.analysis.families import family_of
@@ -25,6 +28,7 @@ class Opener:
     ) -> None:
         self._parent, self._outbox, self._preferences = parent, outbox, preferences
         self._document, self._saver = document, saver
+        self.take_picture: Callable[[NDArray[np.uint8]], None] | None = None  # the open family's
 
     def ask(self, kind: str) -> None:
         from nnsim.files.tables.forms import TABLE_SUFFIXES
@@ -36,6 +40,9 @@ class Opener:
         }[kind]
         filters = [f"{title} ({' '.join(f'*{ending}' for ending in endings)})", "All files (*)"]
         ask_file(self._parent, "Open", filters, self.open, suggested_name(self._preferences))
+
+    def ask_folder(self) -> None:
+        ask_file(self._parent, "Open a folder of pictures", [], self.open, suggested_name(self._preferences))
 
     def ask_link(self) -> None:
         ask_text(self._parent, "Open a Playground link", "Link", "", self.open_link)

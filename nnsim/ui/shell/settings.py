@@ -11,7 +11,6 @@ from nnsim.engine.optimizers import OPTIMIZERS
 from nnsim.model.choices import LOSSES
 from nnsim.model.edits.settings import SETTINGS, setting_change
 from nnsim.model.notation import brief
-from nnsim.model.settings import fitting_losses
 from nnsim.ui.kit.theme import px
 from nnsim.ui.kit.view import Outbox, View, is_steady
 from nnsim.ui.kit.widgets.boxes import boxed, column, row
@@ -42,7 +41,7 @@ _NUMBERS: dict[str, tuple[str, str, tuple[float, ...]]] = {
         "With 0, there is no limit.",
         (0, 0.1, 0.5, 1, 5),
     ),
-    "batch_size": ("Batch", "How many points each update learns from.", (1, 2, 4, 8, 10, 16, 32, 64, 128, 1024)),
+    "batch_size": ("Batch", "How many examples each update learns from.", (1, 2, 4, 8, 10, 16, 32, 64, 128, 1024)),
     "l1": (
         "L1 penalty",
         "Pulls weights towards 0 by a fixed amount, so that useless ones vanish.",
@@ -125,7 +124,8 @@ class SettingsControls(View):
 
     def _list_losses(self, menu: QMenu) -> None:
         experiment = self.frame.experiment
-        fitting = fitting_losses(experiment.network.activations[-1], bool(experiment.dataset.classes))
+        fitting = experiment.network.fitting_losses(experiment.dataset)
+        only = f"This model learns by the {LOSSES[fitting[0]].title.lower()} loss."
         needs = {
             "cross_entropy": "This needs classes, and a sigmoid or softmax output.",
             "squared_error": "A step output has no slope for this loss to work with.",
@@ -136,7 +136,7 @@ class SettingsControls(View):
             LOSSES,
             experiment.settings.loss,
             partial(self.set, "loss"),
-            lambda name: "" if name in fitting else needs[name],
+            lambda name: "" if name in fitting else needs[name] if experiment.dataset.input_columns else only,
         )
 
 
@@ -148,14 +148,14 @@ class MoreSettings(SettingsControls):
         self.setParent(parent, Qt.WindowType.Popup)
         basics, self._others = (QFormLayout(horizontalSpacing=px(14), verticalSpacing=px(6)) for _ in range(2))
         self._add_rows(basics, "learning_rate", "optimizer", "batch_size", "loss", "l1", "l2", "dropout")
-        hint = "Visit the points in a new order each time."
+        hint = "Visit the examples in a new order each time."
         basics.addRow(self.control("shuffle", self.switch("shuffle", "Shuffle in each epoch", hint)))
         hint = "A weight that the L1 penalty takes to 0 stays there, as in TensorFlow Playground."
         basics.addRow(self.control("regularisation", self.switch("l1_prunes", "L1 prunes for good", hint)))
 
         self._add_rows(self._others, "stop_epoch", "stop_loss")
-        hint = "Stop after an epoch that leaves no training point wrong."
-        right = self.switch("stop_when_right", "Stop when all points are right", hint)
+        hint = "Stop after an epoch that leaves no training example wrong."
+        right = self.switch("stop_when_right", "Stop when all are right", hint)
         self._others.addRow(self.control("stop", right, _no_classes))
         self._add_rows(self._others, "momentum", "clip", "half_life")
         self._others.addRow(label("Rate now", "muted"), self.rate_now)

@@ -51,7 +51,7 @@ class TopBar(SettingsControls):
         button("replay", "Replay", "Go back to the weights that training started from.", "replay")
         button("new_weights", "New weights", "Start again from other random weights.", "dice-multiple-outline")
         self.epoch, self._speed_text = Readout(size=19, bold=True, room="00,000"), Readout("muted", 11.5)
-        describe(self.epoch, "Epoch", "How many times the network has been through all the training points.")
+        describe(self.epoch, "Epoch", "How many times the network has been through all the training data.")
         self.updates = Readout(size=19, bold=True, room="00,000")
         describe(self.updates, "Updates", "How many times the weights have been updated: once for each batch.")
         self._updates_box = captioned("Updates", self.updates)

@@ -18,6 +18,7 @@ from nnsim.ui.kit.view import Outbox, View, is_steady
 from nnsim.ui.kit.widgets.boxes import boxed, column, row
 from nnsim.ui.kit.widgets.text import RIGHT, Readout
 from nnsim.ui.shell.banner import Banner
+from nnsim.ui.shell.model_tiles import ModelTiles
 from nnsim.ui.shell.pane import Pane
 from nnsim.ui.shell.recovery_bar import RecoveryBar
 from nnsim.ui.shell.room import Claim, divided
@@ -67,7 +68,9 @@ class Workspace(View):
         right = self._splitter("right", Qt.Orientation.Vertical, self.panes["plane"], self.panes["curves"])
         # The banner goes under the middle, so that it never moves the plane under the mouse.
         self._middle = boxed(column((middle, 1), gap=8))
-        across = self._splitter("across", Qt.Orientation.Horizontal, self.panes["side"], self._middle, right)
+        self.tiles = self.part(ModelTiles(outbox))
+        self._side = boxed(column(self.tiles, (self.panes["side"], 1), gap=8))
+        across = self._splitter("across", Qt.Orientation.Horizontal, self._side, self._middle, right)
         across.setStretchFactor(0, 0)
         self.advice, self.counts = Readout("muted", 12), Readout("muted", 12, align=RIGHT)
         self._status = boxed(row((self.advice, 4), (self.counts, 1), margins=(12, 3, 12, 4)))
@@ -175,6 +178,8 @@ class Workspace(View):
         has_middle = bool(shown & {"structure", "detail"})
         for name, pane in self.panes.items():
             pane.setVisible(name in shown)
+        self._side.setVisible("side" in shown)
+        self.tiles.setVisible("lesson" not in self.panes["side"].names)
         self._middle.setVisible(has_middle)
         self.splitters["right"].setVisible(bool(shown & {"plane", "curves"}))
         (self._middle.layout() if has_middle else self._body).addWidget(self.banner)  # type: ignore[union-attr]

@@ -33,7 +33,7 @@ class ConfusionChart(Canvas):
         super().__init__("Confusion matrix")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.counts = np.zeros((0, 0), np.int64)
-        self._outbox, self._cell = outbox, (-1, -1)
+        self._outbox, self.cell = outbox, (-1, -1)
 
     def paint(self, painter: QPainter) -> None:
         if not hasattr(self, "frame"):
@@ -81,13 +81,13 @@ class ConfusionChart(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (move := _MOVES.get(Qt.Key(event.key()))) and len(self.counts):
-            self._choose(*np.clip(np.add(self._cell, move), 0, len(self.counts) - 1).tolist())
+            self._choose(*np.clip(np.add(self.cell, move), 0, len(self.counts) - 1).tolist())
         else:
             event.ignore()
 
     def _choose(self, true: int, predicted: int) -> None:
         if self.frame.assessment:
-            self._cell = true, predicted
+            self.cell = true, predicted
             ids = ids_in_cell(self.frame.assessment, self.part, true, predicted)
             self._outbox.adjust(**selecting(self.frame.experiment.dataset, ids))
 
@@ -105,7 +105,7 @@ class ConfusionChart(Canvas):
             if side > px(19):
                 text_size = min(20, side / look.scale / max(2.6, 0.75 * len(f"{count:,}")))
                 draw_text(painter, cell, f"{count:,}", "text" if count else "faint", text_size, CENTRE, bool(count))
-            if (true, predicted) == self._cell and len(self.frame.view.selection):
+            if (true, predicted) == self.cell and len(self.frame.view.selection):
                 painter.setPen(pen("accent", 2))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(cell)
@@ -177,7 +177,7 @@ class ConfusionView(View):
         self.parts = {
             part: Toggle(
                 f" {part.capitalize()} ",
-                f"Count {part} points.",
+                f"Count {'all the' if part == 'all' else f'the {part}'} data.",
                 partial(lambda part, _on: outbox.adjust(part=part), part),
             )
             for part in ("validation", "test", "training", "all")
@@ -209,5 +209,6 @@ class ConfusionView(View):
             button.setChecked(part == chart.part.name)
         self.parts["validation"].setVisible(bool(new.experiment.dataset.validation_count))
         self.summary.setText(caption(new.assessment, chart.part) if new.assessment else "")
-        chart.setToolTip("Click a cell to select its points." if classifying else "Click a point to select it.")
+        hint = "Click a cell to select its points." if classifying else "Click a point to select it."
+        chart.setToolTip(new.experiment.dataset.layout.worded(hint))
         chart.update()

@@ -39,7 +39,7 @@ class _Vitals(Canvas):
                 painter.fillRect(self._slot(bars, layer, low, size), colour("accent", 0.8))
         low, high = min(0, *(v.spread[0] for v in vitals)), max(1, *(v.spread[-1] for v in vitals))
         boxes = self._chart(painter, half, "Spread of outputs", low * 1.05, high * 1.05, False)
-        for layer, (_, (least, lower, median, upper, most)) in enumerate(vitals):
+        for layer, (*_, (least, lower, median, upper, most)) in enumerate(vitals):
             box, middle = self._slot(boxes, layer, lower, upper), boxes.pixel(layer + 0.5, median).y()
             painter.setPen(pen("accent", 1.2))
             painter.setBrush(colour("tint"))
@@ -64,7 +64,8 @@ class _Vitals(Canvas):
         )
         for layer in range(count):
             if layer == count - 1 or (layer < count - 2 and not layer % 2) or room.width() / count > px(17):
-                name = "out" if layer == count - 1 else f"{'H' * (room.width() / count > px(22))}{layer + 1}"
+                is_named = self.health and (layer == count - 1 or room.width() / count > px(22))
+                name = self.health.vitals[layer].name if self.health and is_named else str(layer + 1)
                 draw_text(
                     painter,
                     QRectF(mapping.pixel(layer + 0.5, 0).x() - px(15), room.bottom() + 2, px(30), px(14)),
@@ -118,7 +119,7 @@ class HealthView(View):
             )
         )
         self._unfitted = label(
-            "The points are not fitted yet, though none of the usual troubles shows.", "muted", wrap=True
+            "The data is not fitted yet, though none of the usual troubles shows.", "muted", wrap=True
         )
         self._list = column(self._all_well, self._unfitted, None, gap=5, margins=(0, 2, 2, 0))
         self.setLayout(row((self._vitals, 12), (scrolling(boxed(self._list)), 9), gap=4, margins=(2, 6, 6, 6)))

@@ -41,7 +41,7 @@ def _curve_side(frame: Frame) -> Side:
 def _why_no_best(frame: Frame) -> str:
     side = _curve_side(frame)
     if side == "test" and not frame.latest.dataset.test_count:
-        return "There are no test points."
+        return f"There are no test {frame.experiment.dataset.layout.noun}s."
     if not frame.latest.progress.updates:
         return "Train first: there is no past yet."
     if (best := best_epoch(loss_curves(frame.latest, None, side))) is None:

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 import nnsim
-from nnsim.analysis.dense.walkthrough.example import learn_from, work_through
+from nnsim.analysis.dense.walkthrough.example import work_through
 from nnsim.analysis.dense.walkthrough.passages import Narrator
 from nnsim.analysis.dense.walkthrough.stages import Stage, stages_of
 from nnsim.analysis.dense.walkthrough.worksheet import paper_experiment, worksheet
 from nnsim.analysis.walkthrough.equations import atoms
+from nnsim.analysis.walkthrough.learning import learn_from
 from nnsim.analysis.walkthrough.worksheet import as_markdown
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.optimizers import OPTIMIZERS

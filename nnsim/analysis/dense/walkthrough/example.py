@@ -2,7 +2,7 @@
 
 import functools
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,17 +10,14 @@ import numpy as np
 from nnsim.analysis.dense.walkthrough.stages import stage_on_show
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.schedule import rate_in_force
-from nnsim.analysis.sides import side_of
 from nnsim.analysis.view_state import chosen_row
+from nnsim.analysis.walkthrough.learning import learnt_from
 from nnsim.engine.names import Floats
 from nnsim.errors import NnsimError
-from nnsim.model.data.dataset import Dataset
 from nnsim.model.dense.network import Parameter
-from nnsim.model.edits.change import edit
 from nnsim.model.edits.settings import configure
 from nnsim.model.experiment import Experiment
 from nnsim.model.samples import encoded_rows
-from nnsim.model.training import Run, Stop, diverged_message
 
 NUDGE = 1e-5
 _MEASURABLE_RATE = 1e-6  # a far smaller step is lost in a weight's last digits
@@ -48,7 +45,7 @@ class Worked:
     def after(self) -> Experiment | None:
         """The experiment once it has learnt from the point, or None if that would overflow."""
         try:
-            return _updated(self.experiment, self.row)
+            return learnt_from(self.experiment, self.experiment.dataset.subset(np.array([self.row])))
         except NnsimError:
             return None
 
@@ -90,37 +87,6 @@ def work_through(experiment: Experiment, row: int) -> Worked:
         layers.append(LayerNumbers(received, a[:, 0], y[:, 0], slope[:, 0], delta[:, 0], gradient))
         received = y[:, 0]
     return Worked(experiment, row, x[0], t[0], layers, loss)
-
-
-def why_not_learnt_from(dataset: Dataset, row: int) -> str:
-    side = side_of(dataset, row)
-    return "" if side == "training" else f"This is a {side} point, and the network must never learn from those."
-
-
-@edit("step", "learn_from_one_point")
-def learn_from(experiment: Experiment, point: int) -> Experiment:
-    """The engine's own update on a batch of just this point, without dropout."""
-    rows = experiment.dataset.rows_of([point])
-    if reason := why_not_learnt_from(experiment.dataset, int(rows[0])) if len(rows) else "That point is gone.":
-        raise NnsimError(reason)
-    return _updated(experiment, int(rows[0]))
-
-
-def _updated(experiment: Experiment, row: int) -> Experiment:
-    dataset, progress = experiment.dataset, experiment.progress
-    alone = experiment.changed(
-        dataset=dataset.subset(np.array([row])).changed(test=np.zeros(1, bool), validation=np.zeros(1, bool)),
-        settings=replace(experiment.settings, dropout=0.0),
-        progress=progress.changed(position=0),
-    )
-    run = Run(alone, stops=False)
-    if run.advance(1) is Stop.diverged:
-        raise NnsimError(diverged_message(experiment))
-    learnt = run.snapshot()
-    if len(dataset) == dataset.train_count == 1:  # then it is a whole epoch
-        return experiment.changed(network=learnt.network, progress=learnt.progress)
-    unmoved = {"epoch": progress.epoch, "position": progress.position, "history": progress.history}
-    return experiment.changed(network=learnt.network, progress=learnt.progress.changed(**unmoved))
 
 
 def worked_on_show(frame: Frame) -> Worked | None:

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from nnsim.analysis.dense.signals import layer_title, parameter_title
 from nnsim.analysis.dense.walkthrough.example import NUDGE, Worked
-from nnsim.analysis.dense.walkthrough.stages import Phase, Stage, is_perceptron, is_plain_descent
-from nnsim.analysis.dense.walkthrough.step_size import direction_words, step_size_equations
+from nnsim.analysis.dense.walkthrough.stages import Phase, Stage, is_perceptron
 from nnsim.analysis.schedule import rate_in_force
 from nnsim.analysis.walkthrough.equations import Equation, Passage, Writer
+from nnsim.analysis.walkthrough.step_size import direction_words, is_plain_descent, step_size_equations
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.model.dense.network import Neuron, Parameter
 from nnsim.model.notation import counted
@@ -199,7 +199,8 @@ class Narrator:
         if after is None:
             return Passage("Update", "This update would overflow: the learning rate is far too high.", "")
         numbers, rate = self.worked.layers[stage.layer], rate_in_force(self.experiment)
-        plain, equations = is_plain_descent(settings), step_size_equations(self.worked, write)
+        length = self.worked.gradient_length if settings.clip else 0.0
+        plain, equations = is_plain_descent(settings), step_size_equations(self.experiment, length, write)
         for parameter in (p for place in self._places(stage) for p in self._parameters(stage, place)):
             old, new, (_, place, source) = self.network.value(parameter), after.network.value(parameter), parameter
             remark = (

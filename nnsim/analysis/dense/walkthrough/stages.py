@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from nnsim.analysis.dense.view_state import dense_state
 from nnsim.analysis.frame import Frame
+from nnsim.analysis.walkthrough.step_size import is_plain_descent
 from nnsim.model.experiment import Experiment
-from nnsim.model.settings import Settings
 
 Phase = Literal["input", "forward", "loss", "backward", "update"]
 
@@ -15,11 +15,6 @@ class Stage(NamedTuple):
     phase: Phase
     layer: int
     place: int | None = None  # one neuron, or the whole layer
-
-
-def is_plain_descent(settings: Settings) -> bool:
-    """Whether a step is just the rate times the gradient."""
-    return settings.optimizer == "sgd" and not (settings.l1 or settings.l2 or settings.clip)
 
 
 def is_perceptron(experiment: Experiment) -> bool:

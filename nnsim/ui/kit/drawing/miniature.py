@@ -1,4 +1,4 @@
-"""A whole plane as a small picture: regions, boundary and points."""
+"""A run as a small picture: a whole plane with regions, boundary and points, or some weights."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,14 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from nnsim.analysis.field import Field
+from nnsim.analysis.sweep import Portrait
 from nnsim.analysis.view_state import ViewState
 from nnsim.engine.names import Flags, Floats
 from nnsim.model.data.dataset import Dataset
 from nnsim.model.experiment import Experiment
 from nnsim.ui.kit.drawing.canvas import Mapping, draw_curve
 from nnsim.ui.kit.drawing.markers import draw_markers, experiment_markers
+from nnsim.ui.kit.drawing.pictures import draw_outline, draw_picture, mosaic, signed_image, within
 from nnsim.ui.kit.drawing.shades import as_image, shade_field
 from nnsim.ui.kit.theme import hairline, pen
 
@@ -36,11 +38,6 @@ class Miniature(NamedTuple):
     field: Field
     image: QImage | None
 
-    @classmethod
-    def of(cls, experiment: Experiment, field: Field, view: ViewState) -> "Miniature":
-        pixels = shade_field(field, experiment, view.flat, view.output)
-        return cls(experiment, field, None if pixels is None else as_image(pixels))
-
     def draw(
         self, painter: QPainter, room: QRectF, radius: float = 0, output: int = 0, shown: Flags | None = None
     ) -> None:
@@ -62,3 +59,18 @@ class Miniature(NamedTuple):
         painter.setPen(pen("line"))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(room)
+
+
+class WeightsMiniature(NamedTuple):
+    image: QImage
+
+    def draw(self, painter: QPainter, room: QRectF, *_points: object) -> None:
+        draw_outline(painter, room, "line")
+        draw_picture(painter, within(room.adjusted(2, 2, -2, -2), self.image.height(), self.image.width()), self.image)
+
+
+def miniature_of(experiment: Experiment, portrait: Portrait, view: ViewState) -> Miniature | WeightsMiniature:
+    if not isinstance(portrait, Field):
+        return WeightsMiniature(signed_image(mosaic(portrait)))
+    pixels = shade_field(portrait, experiment, view.flat, view.output)
+    return Miniature(experiment, portrait, None if pixels is None else as_image(pixels))

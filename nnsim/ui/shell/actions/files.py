@@ -13,8 +13,18 @@ from nnsim.ui.shell.saving import Saver
 
 def file_actions(opener: Opener, saver: Saver, offer: RecoveryOffer, close: Callable[[], object]) -> dict[str, Action]:
     return {
-        "open": Action("&Open…", "Open an experiment, a table or a lesson.", partial(opener.ask, "all"), (Key.Open,)),
+        "open": Action(
+            "&Open…", "Open an experiment, a table, pictures or a lesson.", partial(opener.ask, "all"), (Key.Open,)
+        ),
         "open_table": Action("Open a &table…", "CSV, text, ARFF, XLSX or ODS.", partial(opener.ask, "table")),
+        "open_pictures": Action(
+            "Open a &folder of pictures…", "With a folder in it for each class.", opener.ask_folder
+        ),
+        "open_picture_file": Action(
+            "Open a file of &pictures…",
+            "One to classify, or a set: zip, IDX, .npz or a table.",
+            partial(opener.ask, "pictures"),
+        ),
         "open_link": Action("Open a Playground &link…", "Set up the same exercise, offline.", opener.ask_link),
         "recent": Action("Open &recent", "", fill=opener.list_recent),
         "recover": Action(
@@ -48,7 +58,7 @@ def export_actions(exporter: Exporter, focused_view: Callable[[], str]) -> dict[
         "export_torch": file(
             "Model as a &PyTorch script…", "A script with the data, which can go on training.", "torch"
         ),
-        "export_points": file("Poin&ts with predictions…", "As CSV.", "points"),
+        "export_points": file("Da&ta with predictions…", "As CSV.", "points"),
         "export_history": file("&Loss history…", "As CSV.", "history"),
         "export_worksheet": sheet("&Worksheet with blanks…", "The walkthrough as a PDF exercise.", False),
         "export_answers": sheet("&Answer key…", "The walkthrough as PDF or Markdown.", True),

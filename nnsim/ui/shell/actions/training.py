@@ -30,7 +30,7 @@ def training_actions(session: Session) -> dict[str, Action]:
         "step": Action("Step one &batch", "Make one update.", partial(session.step, "batch"), (".",), "step"),
         "step_epoch": Action(
             "Step one &epoch",
-            "Go once through the training points.",
+            "Go once through the training data.",
             partial(session.step, "epoch"),
             (">", "Ctrl+."),
             "step",

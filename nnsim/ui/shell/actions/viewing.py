@@ -41,7 +41,7 @@ def _why_hidden(display: Display, name: str, frame: Frame) -> str:
 
 def _nothing_covered(frame: Frame) -> str:
     is_possible = can_cover_test(frame.experiment.dataset)
-    return "" if is_possible else "The test score is covered only where there are both validation and test points."
+    return "" if is_possible else "The test score is covered only where there is both validation and test data."
 
 
 def _go_to_view(display: Display, name: str) -> None:

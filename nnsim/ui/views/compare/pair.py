@@ -8,10 +8,9 @@ from PySide6.QtGui import QPainter
 
 from nnsim.analysis.comparison import differences, followed
 from nnsim.analysis.curves import loss_curves, score_text
-from nnsim.analysis.field import compute_field
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.sides import held_out_side, scored_count
-from nnsim.analysis.view_state import ViewState, can_cover_test, square_slice, view_after
+from nnsim.analysis.view_state import ViewState, can_cover_test, view_after
 from nnsim.model.edits import weights
 from nnsim.model.edits.change import change
 from nnsim.model.evaluation import Assessment, assess
@@ -19,28 +18,28 @@ from nnsim.model.experiment import Experiment
 from nnsim.session.background import Job
 from nnsim.ui.kit.drawing.canvas import Canvas, draw_message, draw_text
 from nnsim.ui.kit.drawing.chart import ChartLine, draw_key, draw_loss_chart
-from nnsim.ui.kit.drawing.miniature import Miniature
+from nnsim.ui.kit.drawing.miniature import Miniature, WeightsMiniature, miniature_of
 from nnsim.ui.kit.theme import px
 from nnsim.ui.kit.view import Outbox, View, differs, is_steady
 from nnsim.ui.kit.widgets.boxes import boxed, column, row
 from nnsim.ui.kit.widgets.buttons import Button
-from nnsim.ui.kit.widgets.text import CENTRE, label
+from nnsim.ui.kit.widgets.text import CENTRE, describe, label
 
 _INVITATION = (
     "Pin this run, then change one thing: the learning rate, an activation, the number of neurons.\n\n"
-    "Both then train from the same first weights, with the points in the same order."
+    "Both then train from the same first weights, with the data in the same order."
 )
 
 
 class Side(NamedTuple):
-    picture: Miniature
+    picture: Miniature | WeightsMiniature
     assessment: Assessment
 
 
-def _side(experiment: Experiment, view: ViewState, running: bool) -> Side:
-    side = int(min(64 if running else 160, max(24, (60_000_000 / experiment.network.forward_cost) ** 0.5)))
-    field = compute_field(experiment, square_slice(experiment, view), side, view.output)
-    return Side(Miniature.of(experiment, field, view), assess(experiment))
+def _side(experiment: Experiment, view: ViewState, frame: Frame) -> Side:
+    side = int(min(64 if frame.running else 160, max(24, (60_000_000 / experiment.network.forward_cost) ** 0.5)))
+    portrait = frame.family.comparing.portrait(experiment, view, side)
+    return Side(miniature_of(experiment, portrait, view), assess(experiment))
 
 
 class _Pictures(Canvas):
@@ -115,7 +114,8 @@ class PairView(View):
             "Train both", "Start both runs again from their first weights.", self._train_both, "play", "primary"
         )
         self.control("replay", self.both, lambda frame: "" if frame.view.pinned else "Pin a run first.")
-        self.buttons = boxed(row(self.pin, self.both, None))
+        self.rival = self.control("layers", Button("Pin another model", "", self._pin_rival))
+        self.buttons = boxed(row(self.pin, self.rival, self.both, None))
         self.setLayout(column(self.buttons, self.difference, (self.pictures, 1)))
 
     def redraw(self, old: Frame | None, new: Frame) -> None:
@@ -126,6 +126,7 @@ class PairView(View):
         if differs(old, new, lambda f: f.view.pinned):
             self._reached = self.pictures.sides = None
         if not steady:
+            self._offer_rival(new)
             changes = differences(pinned, current) if pinned else []
             told = f"Changed: {'; '.join(changes)}." if changes else "Now change one thing."
             midway = " This run was edited on the way: press Train both for a fair start." * bool(
@@ -139,9 +140,9 @@ class PairView(View):
         reached = self._reached
 
         def work() -> Iterator[tuple[Side, Side]]:
-            now, own_view = _side(current, view, new.running), view_after(view, current, pinned).fitted(pinned)
+            now, own_view = _side(current, view, new), view_after(view, current, pinned).fitted(pinned)
             for follower in followed(pinned, reached, current.exact_epoch):
-                yield _side(follower, own_view, new.running), now
+                yield _side(follower, own_view, new), now
 
         self._job.start(work, steady=steady, restless=True)
 
@@ -151,6 +152,18 @@ class PairView(View):
 
     def _pin(self) -> None:
         self.outbox.adjust(pinned=weights.replay(self.frame.experiment))
+
+    def _offer_rival(self, frame: Frame) -> None:
+        find = frame.family.comparing.rival
+        self.rival.setVisible(find is not None and "layers" not in frame.hidden)
+        if find:
+            title, hint, _ = find(frame.experiment)
+            self.rival.setText(title)
+            describe(self.rival, title, hint)
+
+    def _pin_rival(self) -> None:
+        if find := self.frame.family.comparing.rival:
+            self.outbox.attempt(lambda: self.outbox.adjust(pinned=find(self.frame.experiment).make()))
 
     def _train_both(self) -> None:
         self.outbox.edit(change(weights.replay))

@@ -9,14 +9,14 @@ from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QProgressBar
 
 from nnsim.analysis.frame import Frame
-from nnsim.analysis.sweep import KNOBS, SUCCESS, Sweep, Trial, run_sweep
-from nnsim.analysis.view_state import ViewState, square_slice
+from nnsim.analysis.sweep import SUCCESS, Knob, Sweep, Trial, run_sweep
+from nnsim.analysis.view_state import ViewState
 from nnsim.errors import NnsimError
 from nnsim.model.edits.replacement import Replacement
 from nnsim.model.notation import brief, percent, typed_number, typed_numbers
 from nnsim.session.background import Job
 from nnsim.ui.kit.drawing.canvas import Canvas, draw_message, draw_text, text_width
-from nnsim.ui.kit.drawing.miniature import Miniature
+from nnsim.ui.kit.drawing.miniature import Miniature, WeightsMiniature, miniature_of
 from nnsim.ui.kit.theme import colour, icon, px
 from nnsim.ui.kit.view import Outbox, View, differs, is_steady
 from nnsim.ui.kit.widgets.boxes import boxed, column, row, scrolling
@@ -35,7 +35,7 @@ class Wall(Canvas):
         self.setMouseTracking(True)
         self.sweep: Sweep | None = None
         self._outbox = outbox
-        self._pictures: dict[int, Miniature] = {}
+        self._pictures: dict[int, Miniature | WeightsMiniature] = {}
 
     def show_sweep(self, sweep: Sweep | None) -> None:
         if sweep is None or not sweep.trials:
@@ -77,9 +77,8 @@ class Wall(Canvas):
                 painter.fillRect(tile, colour("window"))
                 continue
             if id(trial) not in self._pictures:
-                self._pictures[id(trial)] = Miniature.of(
-                    trial.experiment, trial.field, ViewState(flat=trial.field.choices is not None)
-                )
+                view = ViewState(flat=bool(trial.experiment.dataset.classes))
+                self._pictures[id(trial)] = miniature_of(trial.experiment, trial.portrait, view)
             self._pictures[id(trial)].draw(painter, tile)
             if trial.diverged or trial.score >= SUCCESS:
                 mark = QRectF(tile.right() - px(14), tile.bottom() - px(14), px(14), px(14))
@@ -103,7 +102,7 @@ class Wall(Canvas):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.sweep and (trial := self._under(event)):
-            self._outbox.edit(Replacement(lambda _now: trial.experiment, KNOBS[self.sweep.knob].control, "open_run"))
+            self._outbox.edit(Replacement(lambda _now: trial.experiment, self.sweep.knob.control, "open_run"))
 
     def leaveEvent(self, event: QEvent) -> None:
         self._outbox.hinted.emit("")
@@ -132,14 +131,16 @@ class Wall(Canvas):
 
 
 class SweepView(View):
+    _knob: Knob
+
     def __init__(self, outbox: Outbox) -> None:
         super().__init__(outbox)
         self.wall, self.measure = Wall(outbox), label("", "muted", 11.5, wrap=True)
         self._job = Job[Sweep](self, self._take)
-        self._knob, self._chosen = "init", KNOBS["init"].usual
+        self._chosen: tuple[str | float, ...] = ()
         self.setting = Picker("Setting", "The setting to vary.", self._list_knobs, "Learning rate")
         self.choices = Picker("Values", "The values to try. Choose one to add it or take it away.", self._list_choices)
-        self.numbers, self.seeds, self.epochs = QLineEdit(), QLineEdit("20"), QLineEdit("500")
+        self.numbers, self.seeds, self.epochs = QLineEdit(), QLineEdit(), QLineEdit()
         describe(self.numbers, "Values", "The values to try, with spaces between them.")
         describe(self.seeds, "Seeds", "How many random starts each value gets.")
         describe(self.epochs, "Epochs", "How long each run trains.")
@@ -163,12 +164,15 @@ class SweepView(View):
         )
         self.buttons = boxed(column(what, how))
         self.setLayout(column(self.buttons, self.measure, (scrolling(self.wall), 1)))
-        self._choose_knob("init")
 
     def redraw(self, old: Frame | None, new: Frame) -> None:
         if is_steady(old, new):
             return
-        sweep, experiment = new.view.sweep, new.experiment
+        sweep, experiment, comparing = new.view.sweep, new.experiment, new.family.comparing
+        if old is None:
+            self._choose_knob(next(iter(comparing.knobs.values())))
+            for field, count in zip((self.seeds, self.epochs), comparing.usual_sweep, strict=True):
+                field.setText(str(count))
         if differs(old, new, lambda f: f.view.sweep):
             self.wall.show_sweep(sweep)
         if sweep is None:
@@ -177,11 +181,7 @@ class SweepView(View):
             experiment.dataset,
             experiment.encoding,
         )
-        setup = (
-            f"{'-'.join(map(str, sweep.base.network.sizes))} on {sweep.base.dataset.name or 'the data'}"
-            if sweep
-            else ""
-        )
+        setup = f"{sweep.base.network.outline} on {sweep.base.dataset.name or 'the data'}" if sweep else ""
         self.measure.setText(f"{setup}{', as it was then' * is_earlier}. {sweep.measure()}" if sweep else "")
         self._show_progress()
 
@@ -207,22 +207,20 @@ class SweepView(View):
             self._job.cancel()
             self._show_progress()
             return
-        experiment, plane = self.frame.experiment, square_slice(self.frame.experiment, self.frame.view)
+        experiment, view, portrait = self.frame.experiment, self.frame.view, self.frame.family.comparing.portrait
         try:
-            values = (
-                self._chosen if KNOBS[self._knob].choices else tuple(dict.fromkeys(typed_numbers(self.numbers.text())))
-            )
+            values = self._chosen if self._knob.choices else tuple(dict.fromkeys(typed_numbers(self.numbers.text())))
             seeds, epochs = (whole(typed_number(field.text())) for field in (self.seeds, self.epochs))
             sweep = Sweep(experiment, self._knob, values, seeds, epochs)  # type: ignore[arg-type]
         except NnsimError as error:
             self.outbox.complain(str(error))
             return
         self.outbox.adjust(sweep=sweep)
-        self._job.start(lambda: run_sweep(sweep, plane))
+        self._job.start(lambda: run_sweep(sweep, lambda trained, side: portrait(trained, view, side)))
         self._show_progress()
 
-    def _choose_knob(self, name: str) -> None:
-        self._knob, knob = name, KNOBS[name]
+    def _choose_knob(self, knob: Knob) -> None:
+        self._knob = knob
         self.setting.show_value(knob.title)
         self.choices.setVisible(bool(knob.choices))
         self.numbers.setVisible(not knob.choices)
@@ -230,12 +228,12 @@ class SweepView(View):
         self._choose_values(knob.usual)
 
     def _choose_values(self, values: tuple[str | float, ...]) -> None:
-        self._chosen, choices = values, KNOBS[self._knob].choices
+        self._chosen, choices = values, self._knob.choices
         self.choices.show_value(", ".join(choices[str(value)].title for value in values) if choices else "")
 
     def _list_knobs(self, menu: QMenu) -> None:
-        for name, knob in KNOBS.items():
-            entry(menu, knob.title, partial(self._choose_knob, name), checked=name == self._knob)
+        for knob in self.frame.family.comparing.knobs.values():
+            entry(menu, knob.title, partial(self._choose_knob, knob), checked=knob is self._knob)
 
     def _list_choices(self, menu: QMenu) -> None:
         def switch(name: str) -> None:
@@ -243,4 +241,4 @@ class SweepView(View):
                 tuple(v for v in self._chosen if v != name) if name in self._chosen else (*self._chosen, name)
             )
 
-        add_choices(menu, KNOBS[self._knob].choices or {}, set(map(str, self._chosen)), switch)
+        add_choices(menu, self._knob.choices or {}, set(map(str, self._chosen)), switch)

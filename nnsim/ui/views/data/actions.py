@@ -33,7 +33,7 @@ def no_classes(frame: Frame) -> str:
 
 
 def _no_points(frame: Frame) -> str:
-    return "" if len(frame.experiment.dataset) else "There are no points."
+    return "" if len(dataset := frame.experiment.dataset) else f"There are no {dataset.layout.noun}s."
 
 
 def _list_data_sets(session: Session, menu: QMenu) -> None:
@@ -59,31 +59,29 @@ def _choose_other_class(session: Session, outbox: Outbox) -> None:
     session.adjust(label=int(counts.argmin()) if len(counts) > 1 else 1, tool="point")
 
 
-def point_actions(context: ActionContext) -> dict[str, Action]:
+def row_actions(context: ActionContext) -> dict[str, Action]:
+    """For the rows and the classes of any data set."""
     session, outbox, parent, _ = context
-    edit = partial(edit_action, session)
+    edit, rows = partial(edit_action, session), f"{session.experiment.dataset.layout.noun}s"
     return {
         "select_all": Action(
-            "Select &all points",
-            "Select every point.",
+            f"Select &all {rows}",
+            f"Select all the {rows}.",
             lambda: session.adjust(selection=session.experiment.dataset.ids),
             (Key.SelectAll,),
             why_disabled=_no_points,
         ),
-        "selection": Action("&Selected points", "", fill=lambda menu: fill_selection_menu(menu, session.frame, outbox)),
+        "selection": Action(
+            f"&Selected {rows}", "", fill=lambda menu: fill_selection_menu(menu, session.frame, outbox)
+        ),
         "delete": Action(
-            "&Delete selected points",
-            "Remove the selected points.",
+            f"&Delete selected {rows}",
+            f"Remove the selected {rows}.",
             lambda: session.apply(change(points.remove_points, session.view.selection)),
             ("Delete", "Backspace"),
             "points",
         ),
-        "data_sets": Action("Data &set", "", control="dataset", fill=partial(_list_data_sets, session)),
-        "regenerate": edit(
-            "&Regenerate", "Draw new points. Those placed by hand stay.", change(data.regenerate), (), not_generated
-        ),
-        "clear": edit("C&lear points", "Remove all points.", change(points.clear_points), (), _no_points),
-        "standardise": edit("Standardise", "", change(data.set_standardise, True)),
+        "clear": edit(f"C&lear {rows}", f"Remove all {rows}.", change(points.clear_points), (), _no_points),
         "add_class": edit("&Add a class", "The output layer follows.", change(classes.add_class), (), no_classes),
         "class": Action(
             "Chosen &class",
@@ -93,6 +91,18 @@ def point_actions(context: ActionContext) -> dict[str, Action]:
         "other_class": Action(
             "Choose another class", "", partial(_choose_other_class, session, outbox), why_disabled=no_classes
         ),
+    }
+
+
+def point_actions(context: ActionContext) -> dict[str, Action]:
+    session, edit = context.session, partial(edit_action, context.session)
+    return {
+        **row_actions(context),
+        "data_sets": Action("Data &set", "", control="dataset", fill=partial(_list_data_sets, session)),
+        "regenerate": edit(
+            "&Regenerate", "Draw new points. Those placed by hand stay.", change(data.regenerate), (), not_generated
+        ),
+        "standardise": edit("Standardise", "", change(data.set_standardise, True)),
         **{
             f"class_{n}": Action(
                 f"Class {n}",

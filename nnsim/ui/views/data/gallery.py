@@ -4,9 +4,9 @@ import functools
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QFrame
 
 from nnsim.analysis.frame import Frame
 from nnsim.analysis.view_state import fitting_bounds, usual_axes
@@ -15,14 +15,14 @@ from nnsim.model.data.dataset import Dataset
 from nnsim.model.data.generators import GENERATORS, generate, usual_recipe
 from nnsim.model.edits import data
 from nnsim.model.edits.change import Change, change
-from nnsim.ui.kit.drawing.canvas import Mapping, draw_text
+from nnsim.ui.kit.drawing.canvas import Mapping
 from nnsim.ui.kit.drawing.markers import draw_markers, point_markers
 from nnsim.ui.kit.drawing.miniature import plane_points
-from nnsim.ui.kit.theme import colour, font, icon, pen, px
+from nnsim.ui.kit.theme import font, px
 from nnsim.ui.kit.view import Outbox, View, differs
 from nnsim.ui.kit.widgets.boxes import boxed, column, grid, row
 from nnsim.ui.kit.widgets.buttons import Button, Toggle
-from nnsim.ui.kit.widgets.text import CENTRE
+from nnsim.ui.kit.widgets.thumbnail import Thumbnail
 
 PAGES = {
     "Shapes": ("empty", "blobs", "quadrants", "circle", "moons", "spiral", "clusters", "checkers", "open"),
@@ -57,56 +57,29 @@ def _sample(name: str) -> Dataset:
     )
 
 
-class Thumbnail(Toggle):
-    def __init__(self, name: str, outbox: Outbox) -> None:
-        self.name, (self._title, hint) = name, title_and_hint(name)
-        super().__init__(self._title, hint, lambda _on: outbox.do("open_table" if name == "open" else choosing(name)))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+def _paint_points(name: str, painter: QPainter, room: QRectF) -> None:
+    dataset = _sample(name)
+    axes = usual_axes(dataset)
+    bounds = fitting_bounds(dataset, axes)
+    is_heat = not dataset.classes and axes[0] != axes[1]
+    markers, kinds = point_markers(dataset, dataset.targets[:, 0] * 1.5 if is_heat else None)
+    dots = tuple(marker._replace(edge=marker.fill or marker.edge, edge_width=0.01) for marker in markers)
+    mapping = Mapping(room, bounds.widened(1, 1) if dataset.recipe else bounds)
+    draw_markers(
+        painter,
+        room,
+        mapping.pixels(plane_points(dataset, axes)),
+        dots,
+        kinds,
+        px(4.5) if len(dataset) < 9 else px(1.3) + 0.3,
+    )
 
-    def sizeHint(self) -> QSize:
-        return QSize(px(54), px(68))
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        side = min(self.width() - 4, px(51))
-        box, chosen = QRectF((self.width() - side) / 2, 1.5, side, side), self.isChecked()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setOpacity(1.0 if self.isEnabled() or chosen else 0.4)
-            painter.setPen(
-                pen("text", 2)
-                if self.hasFocus()
-                else pen("accent", 2)
-                if chosen
-                else pen("accent" if self.underMouse() else "line")
-            )
-            painter.setBrush(colour("panel"))
-            painter.drawRoundedRect(box, px(7), px(7))
-            if self.name in _SYMBOLS:
-                icon(_SYMBOLS[self.name], "muted").paint(
-                    painter, box.adjusted(side * 0.3, side * 0.3, -side * 0.3, -side * 0.3).toRect()
-                )
-            else:
-                self._paint_points(painter, box.adjusted(1, 1, -1, -1))
-            caption = QRectF(-px(3), box.bottom() + 1, self.width() + px(6), px(14))
-            draw_text(painter, caption, self._title, "accent_text" if chosen else "muted", 10.5, CENTRE)
+def _thumbnail(name: str, outbox: Outbox) -> Thumbnail:
+    def choose() -> None:
+        outbox.do("open_table" if name == "open" else choosing(name))
 
-    def _paint_points(self, painter: QPainter, room: QRectF) -> None:
-        dataset = _sample(self.name)
-        axes = usual_axes(dataset)
-        bounds = fitting_bounds(dataset, axes)
-        is_heat = not dataset.classes and axes[0] != axes[1]
-        markers, kinds = point_markers(dataset, dataset.targets[:, 0] * 1.5 if is_heat else None)
-        dots = tuple(marker._replace(edge=marker.fill or marker.edge, edge_width=0.01) for marker in markers)
-        mapping = Mapping(room, bounds.widened(1, 1) if dataset.recipe else bounds)
-        draw_markers(
-            painter,
-            room,
-            mapping.pixels(plane_points(dataset, axes)),
-            dots,
-            kinds,
-            px(4.5) if len(dataset) < 9 else px(1.3) + 0.3,
-        )
+    return Thumbnail(*title_and_hint(name), choose, _SYMBOLS.get(name) or partial(_paint_points, name))
 
 
 class Gallery(View):
@@ -118,7 +91,7 @@ class Gallery(View):
         for number, (title, names) in enumerate(PAGES.items()):
             page = grid(0, 2)
             for place, name in enumerate(names):
-                self.thumbnails[name] = self.control("dataset", Thumbnail(name, outbox))
+                self.thumbnails[name] = self.control("dataset", _thumbnail(name, outbox))
                 page.addWidget(self.thumbnails[name], *divmod(place, 3))
             self._pages.append(boxed(page))
             tab = Toggle(

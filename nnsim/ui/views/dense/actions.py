@@ -9,7 +9,6 @@ from nnsim.analysis.view_state import lively_speed
 from nnsim.files.document import Document
 from nnsim.model.dense import layers, presets
 from nnsim.model.dense.network import Neuron
-from nnsim.model.edits import weights
 from nnsim.model.edits.change import Change, change
 from nnsim.model.edits.settings import configure
 from nnsim.model.experiment import Experiment
@@ -18,23 +17,14 @@ from nnsim.session.session import Session
 from nnsim.ui.kit.action import Action, ActionContext, FamilyMenus, Key, Menu, edit_action, switch_action
 from nnsim.ui.views.data.actions import DATA_MENU, SELECTION, no_classes, point_actions
 from nnsim.ui.views.dense.boundary import NeuronOverlay
-from nnsim.ui.views.dense.graph.menus import fill_activation_menu, fill_initialiser_menu, too_deep
+from nnsim.ui.views.dense.graph.menus import fill_activation_menu, too_deep
+from nnsim.ui.views.weight_menus import WEIGHT_ENTRIES, weight_actions
 
 _ADD_LAYER = Change(lambda e: layers.insert_layer(e, e.network.depth - 1), "layers", "add_layer")
 _DROP_LAYER = Change(lambda e: layers.remove_layer(e, e.network.depth - 2), "layers", "remove_layer")
 _NETWORK_MENU: Menu = (
     "&Network",
-    (
-        "perceptron",
-        "",
-        "add_layer",
-        "remove_layer",
-        "hidden_activation",
-        "",
-        "initialiser",
-        "lock_biases",
-        "unlock_all",
-    ),
+    ("perceptron", "", "add_layer", "remove_layer", "hidden_activation", "", *WEIGHT_ENTRIES),
 )
 
 
@@ -113,15 +103,7 @@ def _actions(context: ActionContext) -> dict[str, Action]:
             why_disabled=_no_hidden,
             fill=lambda menu: fill_activation_menu(menu, session.frame, outbox, None),
         ),
-        "initialiser": Action(
-            "&Initialiser", "", control="init", fill=lambda menu: fill_initialiser_menu(menu, session.frame, outbox)
-        ),
-        "lock_biases": edit(
-            "Lock all &biases", "Training will leave the biases alone.", change(weights.lock_all, None, True)
-        ),
-        "unlock_all": edit(
-            "&Unlock everything", "Every weight and bias will learn.", change(weights.lock_all, False, False)
-        ),
+        **weight_actions(context),
         "step_mistake": Action(
             "Step to the next &mistake",
             "Go on until a point is wrong, and learn from it.",
@@ -141,6 +123,10 @@ def _actions(context: ActionContext) -> dict[str, Action]:
     }
 
 
+def first_experiment() -> Experiment:
+    return presets.first_sight()
+
+
 def dense_menus(context: ActionContext) -> FamilyMenus:
     return FamilyMenus(
         _actions(context),
@@ -148,5 +134,6 @@ def dense_menus(context: ActionContext) -> FamilyMenus:
         new=("new", "new_demo", "new_blank"),
         edit=SELECTION,
         steps=("step_mistake",),
+        exports=("", "export_worksheet", "export_answers", "export_stages"),
         view=("flat", "mark_wrong", "show_test", "reveal_test", "all_lines", "all_numbers", "log_loss", "fit"),
     )

@@ -124,14 +124,17 @@ def _shown(frame: Frame) -> tuple[object, ...]:
 
 
 class Legend(View):
-    def __init__(self, outbox: Outbox) -> None:
+    def __init__(self, outbox: Outbox, has_markers: bool = True) -> None:
         super().__init__(outbox)
+        self._has_markers = has_markers
         self.chips: dict[int, Toggle] = {}
         self.key, self._strip = Key(), row(gap=4)
         self._all = MenuButton("All classes", "Choose among all the classes.", self._list, "dots-horizontal", "quiet")
         self._add = Button("Add class", "Add a class. The output layer follows.", self._add_class, "plus", "quiet")
         self.control("classes", self._add, self._no_more)
-        self.setLayout(row(self._strip, self._all, self._add, (self.key, 1), gap=2))
+        self.setLayout(row(self._strip, self._all, self._add, (self.key, 1) if has_markers else None, gap=2))
+        self.key.setParent(self)
+        self.key.setVisible(has_markers)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(px(100), max(px(28), self.key.minimumHeight()))
@@ -160,7 +163,7 @@ class Legend(View):
         """As many classes as fit, always with the chosen one."""
         dataset, chosen = self.frame.experiment.dataset, self.frame.view.label
         discard(self.chips.values())
-        widths = [text_width(name[:16], 13) + px(38) for name in dataset.classes]
+        widths = [text_width(name[:16], 13) + px(38 if self._has_markers else 26) for name in dataset.classes]
         fitting = max(1, int(np.searchsorted(np.cumsum(widths), self.width() - px(64))))
         shown = [] if self.key.names_classes else list(range(len(widths)))[:fitting]
         if shown and chosen not in shown:
@@ -171,10 +174,14 @@ class Legend(View):
     def _chip(self, label: int) -> Toggle:
         dataset = self.frame.experiment.dataset
         name = dataset.classes[label]
-        hint = f"Paint with class {name}. Right-click to rename, recolour or remove it."
+        verb = "Paint with" if self._has_markers else "Choose"
+        hint = f"{verb} class {name}. Right-click to rename, recolour or remove it."
         chip = Toggle(name, hint, lambda _on: self.outbox.adjust(label=label))
-        chip.setText(literal(name, 16) + " ")
-        chip.setIcon(marker_icon(class_marker(dataset, label)))
+        chip.setText(literal(name, 16) + " " * self._has_markers)
+        if self._has_markers:
+            chip.setIcon(marker_icon(class_marker(dataset, label)))
+        else:
+            chip.setFixedWidth(round(text_width(name[:16], 13)) + px(22))
         chip.setChecked(label == self.frame.view.label)
         chip.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         chip.customContextMenuRequested.connect(partial(self._class_menu, chip, label))

@@ -16,9 +16,8 @@ from nnsim.ui.kit.widgets.buttons import entry, new_menu
 
 def fill_selection_menu(menu: QMenu, frame: Frame, outbox: Outbox) -> None:
     dataset, ids = frame.experiment.dataset, frame.view.selection
-    why_disabled = frame.rules.refusal("points") or (
-        "" if len(ids) else "Select some points first, with the Select tool."
-    )
+    worded, how = dataset.layout.worded, ", with the Select tool" if dataset.input_columns else ""
+    why_disabled = frame.rules.refusal("points") or ("" if len(ids) else worded(f"Select some points first{how}."))
     if dataset.classes:
         labels = new_menu(menu, "Relabel as")
         menu.addMenu(labels)
@@ -32,7 +31,7 @@ def fill_selection_menu(menu: QMenu, frame: Frame, outbox: Outbox) -> None:
         ("Mark as training", change(points.mark_as_test, ids, False), "The network will learn from these points."),
         (f"Delete {counted(len(ids), 'point')}", change(points.remove_points, ids), "Remove the selected points."),
     ):
-        entry(menu, title, partial(outbox.edit, edit), hint, why_disabled=why_disabled)
+        entry(menu, worded(title), partial(outbox.edit, edit), worded(hint), why_disabled=why_disabled)
 
 
 def fill_class_menu(menu: QMenu, frame: Frame, outbox: Outbox, label: int, parent: QWidget) -> None:
@@ -54,4 +53,4 @@ def fill_class_menu(menu: QMenu, frame: Frame, outbox: Outbox, label: int, paren
     entry(menu, f"Recolour {name}…", recolour, why_disabled=why_disabled)
     too_few = "A classifier needs at least two classes." if len(dataset.classes) <= 2 else ""
     remove = partial(outbox.edit, change(classes.remove_class, label))
-    entry(menu, f"Remove {name} and its points", remove, why_disabled=why_disabled or too_few)
+    entry(menu, f"Remove {name} and its {dataset.layout.noun}s", remove, why_disabled=why_disabled or too_few)

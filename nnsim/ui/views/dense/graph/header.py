@@ -3,7 +3,6 @@
 from functools import partial
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QWidget
 
 from nnsim.analysis.dense.signals import layer_title
 from nnsim.analysis.frame import Frame
@@ -11,11 +10,12 @@ from nnsim.engine.activations import ACTIVATIONS
 from nnsim.model import limits
 from nnsim.model.dense import layers
 from nnsim.model.edits.change import change
-from nnsim.ui.kit.theme import font, look, px
+from nnsim.ui.kit.theme import look, px
 from nnsim.ui.kit.view import Outbox, View
 from nnsim.ui.kit.widgets.boxes import column, row
 from nnsim.ui.kit.widgets.buttons import Button, MenuButton, Picker, small
-from nnsim.ui.kit.widgets.number_field import NumberField, whole
+from nnsim.ui.kit.widgets.number_field import whole
+from nnsim.ui.kit.widgets.stepper import Stepper
 from nnsim.ui.kit.widgets.text import CENTRE, Readout
 from nnsim.ui.views.dense.graph.layout import GraphLayout
 from nnsim.ui.views.dense.graph.menus import curve_icon, fill_activation_menu, fill_layer_menu, too_deep
@@ -28,25 +28,8 @@ class LayerControls(View):
         super().__init__(outbox)
         self.layer = layer
         self.title = Readout("muted", 12, align=CENTRE)
-        self.fewer = small(
-            Button(
-                "Remove a neuron",
-                "Remove a neuron. With the last one, the layer goes.",
-                partial(self._grow, -1),
-                "minus",
-                "quiet",
-            )
-        )
-        self.more = small(
-            Button("Add a neuron", "Add a neuron to this layer.", partial(self._grow, 1), "plus", "quiet")
-        )
-        self.count = NumberField(
-            "Neurons", "The number of neurons in this layer.", self._resize, "00", lambda n: self._grow(round(n))
-        )
-        self.count.setAlignment(CENTRE)
-        self.count.setFont(font(12.5, bold=True))
-        self.count.setFixedSize(px(28), px(20))
-        self.count.setStyleSheet("QLineEdit { padding: 0; } QLineEdit:!focus:!hover { border-color: transparent; }")
+        self._sizing = Stepper("neuron", self._resize)
+        self.fewer, self.count, self.more = self._sizing.fewer, self._sizing.field, self._sizing.more
         hint = "The function that this layer's neurons apply to their sums."
         self.activation = Picker("Activation", hint, lambda menu: fill_activation_menu(menu, self.frame, outbox, layer))
         hint = "This layer's activation and neurons."
@@ -55,9 +38,8 @@ class LayerControls(View):
         )
         self.compact.setText("")
         self.compact.setMinimumWidth(1)
-        self._caption, self._sizing = Readout(align=CENTRE), QWidget()
+        self._caption = Readout(align=CENTRE)
         self._caption.hide()
-        self._sizing.setLayout(row(self.fewer, self.count, self.more, gap=0))
         for widget in (self.fewer, self.count):
             self.control("neurons", widget)
         self.control("neurons", self.more, self._too_wide)
@@ -75,7 +57,7 @@ class LayerControls(View):
         self.title.setVisible(bool(self.title.text()))
         self.title.setFixedHeight(px(20))
         self._sizing.setVisible(is_hidden and not narrow)
-        self.count.show_value(str(size))
+        self._sizing.show_count(size)
         self.activation.show_value(name)
         self.activation.setVisible(not narrow and "activation" not in frame.rules.hidden)
         if narrow and frame.ready:
@@ -94,9 +76,6 @@ class LayerControls(View):
         for widget in (self._sizing, self.activation, self.compact, self._caption):
             widget.setVisible(widget is self._caption)
         self.setFixedSize(min(px(122), int(spacing)), px(52))
-
-    def _grow(self, change_by: int) -> None:
-        self._resize(float(self.frame.experiment.network.sizes[self.layer + 1] + change_by))
 
     def _resize(self, size: float) -> None:
         if not size:

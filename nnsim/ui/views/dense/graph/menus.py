@@ -13,15 +13,15 @@ from nnsim.analysis.dense.view_state import dense_state
 from nnsim.analysis.frame import Frame
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.model import limits
-from nnsim.model.choices import INITIALISERS
 from nnsim.model.dense import layers
 from nnsim.model.dense.network import Neuron, Parameter
 from nnsim.model.edits import weights
-from nnsim.model.edits.change import Change, change
+from nnsim.model.edits.change import change
 from nnsim.ui.kit.drawing.canvas import polygon
 from nnsim.ui.kit.theme import Colours, look, pen
 from nnsim.ui.kit.view import Outbox
 from nnsim.ui.kit.widgets.buttons import add_choices, entry, new_menu
+from nnsim.ui.views.weight_menus import offer
 
 
 @functools.cache
@@ -39,20 +39,6 @@ def curve_icon(name: str, _theme: Colours) -> QIcon:
         painter.setPen(pen("accent", 6.5 / look.scale / look.weight))
         painter.drawPolyline(polygon(np.column_stack([32 + a * 9.5, heights[:-1]])))
     return QIcon(pixmap)
-
-
-def offer(
-    menu: QMenu, frame: Frame, outbox: Outbox, title: str, edit: Change, why_disabled: str = "", hint: str = ""
-) -> None:
-    """A menu line for an edit, under the rules for its control."""
-    if edit.control not in frame.rules.hidden:
-        entry(
-            menu,
-            title,
-            partial(outbox.edit, edit),
-            hint,
-            why_disabled=frame.rules.refusal(edit.control) or why_disabled,
-        )
 
 
 def too_deep(frame: Frame) -> str:
@@ -93,15 +79,6 @@ def fill_layer_menu(menu: QMenu, frame: Frame, outbox: Outbox, layer: int) -> No
             add(title, change(layers.resize_layer, layer, wanted), "" if wanted else "This is the last one.")
         add("Remove this layer", change(layers.remove_layer, layer))
     add("Add a layer before this one", change(layers.insert_layer, layer), too_deep(frame))
-
-
-def fill_initialiser_menu(menu: QMenu, frame: Frame, outbox: Outbox) -> None:
-    settings = frame.experiment.settings
-    add_choices(menu, INITIALISERS, settings.init, lambda name: outbox.edit(initialising(name, settings.seed)))
-
-
-def initialising(init: str, seed: int) -> Change:
-    return Change(lambda experiment: weights.new_weights(experiment, init, seed), "init", "change_initial_weights")
 
 
 def fill_part_menu(menu: QMenu, frame: Frame, outbox: Outbox, part: Neuron | Parameter) -> None:

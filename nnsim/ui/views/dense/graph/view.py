@@ -21,7 +21,7 @@ from nnsim.ui.kit.widgets.text import CENTRE, label
 from nnsim.ui.views.dense.graph.canvas import GraphCanvas
 from nnsim.ui.views.dense.graph.header import Header
 from nnsim.ui.views.dense.graph.layout import BIAS_ROOM, LEAST_PITCH
-from nnsim.ui.views.dense.graph.menus import fill_initialiser_menu, initialising
+from nnsim.ui.views.weight_menus import fill_initialiser_menu, initialising
 
 
 class _Key(Canvas):

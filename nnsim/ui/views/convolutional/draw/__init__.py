@@ -1,0 +1,1 @@
+"""The Draw view: a pad, and what the network makes of it."""

@@ -1,0 +1,1 @@
+"""The Filter view: one value's patch, weights and arithmetic."""

@@ -1,0 +1,115 @@
+"""Drawing a convolutional network's columns."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from nnsim.analysis.convolutional.inspection import Region, layer_at, weight_pictures
+from nnsim.analysis.convolutional.view_state import shapes_of
+from nnsim.engine.names import Floats
+from nnsim.model.convolutional.convnet import ConvNet, Pool
+from nnsim.model.notation import percent
+from nnsim.ui.kit.drawing.canvas import draw_segments, draw_text
+from nnsim.ui.kit.drawing.pictures import draw_outline, draw_picture, mosaic, part_of_picture, within
+from nnsim.ui.kit.drawing.shades import as_image, shade_signed
+from nnsim.ui.kit.theme import colour, hairline, icon, pen, px
+from nnsim.ui.kit.widgets.text import CENTRE, RIGHT
+from nnsim.ui.views.convolutional.network.layout import FOOTER, LayerColumn, name_width
+
+_MOST_WIRES = 14  # rows on either side
+_MOST_CHANNELS = 16  # of a filter's picture
+
+
+def draw_backdrop(painter: QPainter, network: ConvNet, columns: Sequence[LayerColumn], height: int) -> None:
+    """What stays the same while the network learns: wires, frames and sizes."""
+    for before, after in pairwise(columns):
+        starts, ends = (
+            np.array([port.toTuple() for port in ports[:: 1 + len(ports) // _MOST_WIRES]])
+            for ports in (before.ports(True), after.ports(False))
+        )
+        if isinstance(layer_at(network, after.layer), Pool) and len(starts) == len(ends):
+            lines = np.hstack([starts, ends])
+        else:
+            lines = np.hstack([starts.repeat(len(ends), 0), np.tile(ends, (len(starts), 1))])
+        painter.setPen(pen(colour("edge", 1.0 if len(lines) < 15 else 0.55), hairline()))
+        draw_segments(painter, lines)
+    for column, shape in zip(columns, shapes_of(network), strict=True):
+        for tile in column.weights if column is columns[-1] else column.maps + column.weights:
+            draw_outline(painter, tile, "edge")
+        size = (
+            "×".join(map(str, shape))
+            if shape[1:] != (1, 1) or isinstance(layer_at(network, column.layer), Pool)
+            else ""
+        )
+        room = QRectF(column.left - px(8), height - px(FOOTER), column.width + px(16), px(FOOTER) - 2)
+        draw_text(painter, room, size, "muted", 11, CENTRE)
+
+
+def _scaled(values: Floats, least_share: float) -> Floats:
+    """Each of (count, height, width) by its own largest, but one that is far below the usual stays faint."""
+    with np.errstate(all="ignore"):
+        largest = np.abs(values).max(axis=(1, 2), keepdims=True)
+        usual = largest.max() if values[0].size == 1 else least_share * np.median(largest)
+        return np.asarray(values / np.maximum(largest, max(usual, 1e-300)))
+
+
+def draw_tiles(
+    painter: QPainter, tiles: Sequence[QRectF], values: Floats, seen: QRectF, is_fitted: bool = False
+) -> None:
+    """`values` is (tiles, height, width), from −1 to 1."""
+    for tile, pixels in zip(tiles, shade_signed(values, strength=1.0), strict=True):
+        if tile.intersects(seen):
+            draw_picture(painter, within(tile, *pixels.shape) if is_fitted else tile, as_image(pixels))
+
+
+def draw_maps(painter: QPainter, column: LayerColumn, values: Floats, seen: QRectF) -> None:
+    draw_tiles(painter, column.maps, _scaled(values, 0.7), seen)
+
+
+def draw_weights(painter: QPainter, network: ConvNet, column: LayerColumn, seen: QRectF) -> None:
+    draw_tiles(
+        painter,
+        column.weights,
+        _scaled(mosaic(weight_pictures(network, column.layer)[:, :_MOST_CHANNELS]), 0.5),
+        seen,
+        True,
+    )
+    weights = network.tensors_of_layer(column.layer)[0]
+    for place in np.flatnonzero(network.locks[weights.span].reshape(-1, weights.stored[-1]).all(axis=0)):
+        corner = QRectF(0, 0, px(14), px(14))
+        corner.moveCenter(column.weights[place].topLeft())
+        painter.setPen(pen("edge"))
+        painter.setBrush(colour("panel"))
+        painter.drawEllipse(corner)
+        icon("lock", "text").paint(painter, corner.adjusted(2, 2, -2, -2).toRect())
+
+
+def draw_outputs(painter: QPainter, column: LayerColumn, classes: Sequence[str], shares: Floats | None) -> None:
+    """Without `shares`, the bars are empty."""
+    best, names = -1 if shares is None else int(shares.argmax()), name_width(classes)
+    for place, (bar, name) in enumerate(zip(column.maps, classes, strict=True)):
+        share = 0.0 if shares is None else float(np.nan_to_num(shares[place]))
+        room = QRectF(bar.left() - names - px(5), bar.top(), names, bar.height())
+        draw_text(painter, room, name, size=12, align=RIGHT, bold=place == best)
+        painter.fillRect(bar, colour("window"))
+        if share * bar.width() >= 0.5:
+            painter.fillRect(
+                QRectF(bar.topLeft(), bar.size()).adjusted(0, 0, (share - 1) * bar.width(), 0),
+                colour("accent", 1.0 if share > 0.8 else 0.4),
+            )
+        if share >= 0.05 or place == best:
+            draw_text(
+                painter, bar, percent(round(share, 3)), "on_accent" if share > 0.8 else "text", 10.5, CENTRE, True
+            )
+
+
+def draw_region(painter: QPainter, column: LayerColumn, shape: tuple[int, ...], region: Region) -> None:
+    """`shape` is the layer's (channels, height, width)."""
+    is_one = region.channel is not None and column.layer >= 0
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for tile in [column.maps[region.channel or 0]] if is_one else column.maps:
+        if not (part := part_of_picture(tile, shape[1:], *region[1:])).isEmpty():
+            draw_outline(painter, part, "attention", 1.6 if is_one or column.layer < 0 else 1)

@@ -1,0 +1,41 @@
+"""The Walkthrough view of a convolutional network: one picture, stage by stage."""
+
+from nnsim.analysis.convolutional.inspection import inspection_of
+from nnsim.analysis.convolutional.picture import shown_picture
+from nnsim.analysis.convolutional.stages import stages_of
+from nnsim.analysis.convolutional.view_state import chosen_spot, conv_state
+from nnsim.analysis.convolutional.walkthrough import ConvNarrator
+from nnsim.analysis.frame import Frame
+from nnsim.analysis.walkthrough.equations import Passage
+from nnsim.ui.kit.view import Outbox
+from nnsim.ui.views.convolutional.frames import experiment_in, network_in, picture_parts
+from nnsim.ui.views.walkthrough.view import EXTRA_DECIMALS, StagedView
+
+
+class ConvWalkthroughView(StagedView):
+    def __init__(self, outbox: Outbox) -> None:
+        super().__init__(outbox, "picture")
+
+    def stage_count(self, frame: Frame) -> int:
+        return len(stages_of(network_in(frame), chosen_spot(frame.view)))
+
+    def why_empty(self, frame: Frame) -> str:
+        is_blank = shown_picture(frame.experiment.dataset, frame.view).is_blank
+        return "There is no picture to walk through. Draw one on the pad." if is_blank else ""
+
+    def why_not_learnt(self, frame: Frame) -> str:
+        state = conv_state(frame.view)
+        if shown_picture(frame.experiment.dataset, frame.view).row is None or state.angle or any(state.offset):
+            return "This is not one of the training pictures. Add it to them first."
+        return super().why_not_learnt(frame)
+
+    def shown(self, frame: Frame) -> tuple[object, ...]:
+        return conv_state(frame.view).spot, conv_state(frame.view).place, *picture_parts(frame)
+
+    def passages(self, frame: Frame, place: int | None) -> list[Passage]:
+        experiment, view = experiment_in(frame), frame.view
+        inspection, spot = inspection_of(experiment, view), chosen_spot(view)
+        narrator = ConvNarrator(experiment, inspection, spot, conv_state(view).place, view.decimals + EXTRA_DECIMALS)
+        stages, row = stages_of(experiment.network, spot), inspection.picture.row
+        self.note("Your drawing, as the chosen class" if row is None else f"Picture {row + 1:,}")
+        return list(map(narrator.passage, stages if place is None else stages[place : place + 1]))

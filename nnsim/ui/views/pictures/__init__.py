@@ -1,0 +1,1 @@
+"""The views of pictures that need no particular model."""
