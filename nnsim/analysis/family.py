@@ -31,6 +31,7 @@ class Narration(NamedTuple):
     reshaping: Callable[
         [Experiment[Any], Experiment[Any]], list[str]
     ]  # how the second model's layers differ from the first's
+    facts: Callable[[Experiment[Any]], dict[str, Any]]  # about its layers, for `nnsim train --json`
 
 
 class Worksheets(NamedTuple):

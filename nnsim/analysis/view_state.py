@@ -261,6 +261,7 @@ def neighbouring_point(dataset: Dataset, view: ViewState, way: int, start: int =
 
 
 def lively_speed(experiment: Experiment) -> int:
-    """The usual speed or, for large data, one at which the epochs still go by briskly."""
+    """The usual speed or, for large data, one at which the epochs still go by briskly. Flat out, if that is less."""
     least = max(ViewState.speed, 30 * experiment.updates_per_epoch)
-    return next((speed for speed in SPEEDS if speed >= least), 0)
+    seconds = 3e-9 * experiment.network.forward_cost * min(experiment.settings.batch_size, len(experiment.dataset))
+    return next((speed for speed in SPEEDS if speed >= least and speed * seconds < 1), 0)

@@ -6,6 +6,7 @@ import click
 
 from nnsim.analysis import families
 from nnsim.cli.console import progress_bar, tell
+from nnsim.cli.options import model_options
 from nnsim.errors import NnsimError
 
 VIEWS = (*(name for name, view in families.VIEWS.items() if view.has_figure and view.in_command), "window")
@@ -23,7 +24,8 @@ _ENDINGS = {
 @click.command()
 @click.argument("source")
 @click.argument("out")
-@click.option("--view", type=click.Choice(VIEWS), help="What a figure shows.  [default: boundary]")
+@model_options
+@click.option("--view", type=click.Choice(VIEWS), help="What a figure shows.  [default: boundary, or draw]")
 @click.option("--framework", type=click.Choice(["numpy", "torch"]), help="For a .py file.  [default: numpy]")
 @click.option("--scale", type=float, help="Pixels for each point, in a PNG or a GIF.  [default: 2 and 1]")
 @click.option("--blanks", is_flag=True, help="With --view walkthrough and a .pdf: the worksheet, not its answer key.")
@@ -33,6 +35,8 @@ _ENDINGS = {
 def command(
     source: str,
     out: str,
+    model: str | None,
+    form: str | None,
     view: str | None,
     framework: str | None,
     scale: float | None,
@@ -53,7 +57,7 @@ def command(
     ending = Path(out).suffix.lower()
     if ending not in _ENDINGS:
         raise NnsimError(f"Cannot tell what to write to “{out}”. Its name must end in {', '.join(_ENDINGS)}.")
-    is_worksheet = ending == ".md" or (ending, view) == (".pdf", "walkthrough")
+    is_worksheet = ending == ".md" or (ending, view) == (".pdf", "walkthrough")  # where the family has worksheets
     misfits = {
         f"--view {view}": view and view not in _ENDINGS[ending],
         "--framework": framework and ending != ".py",
@@ -68,10 +72,12 @@ def command(
 
     from nnsim.files.atomic import check_not_a_source
     from nnsim.files.source import open_source
+    from nnsim.files.training_setup import Setup
 
     check_not_a_source(out, source)
-    document, report = open_source(source)
-    families.family_of(document.experiment)
+    document, report = open_source(source, setup=Setup(model=model, form=form))
+    if families.family_of(document.experiment).worksheets is None and ending == ".pdf":
+        is_worksheet = blanks or stages is not None
     tell(report.notices)
     kinds = {".onnx": "onnx", ".py": framework or "numpy", ".csv": "history" if view == "loss" else "points"}
     if ending in kinds:

@@ -10,12 +10,13 @@ from importlib import import_module
 
 import click
 
+from nnsim.cli.options import model_options
 from nnsim.errors import NnsimError
 
 # Each is a module in this folder, whose `command` is a click command.
 COMMANDS = {
     "train": "Train a network without a display.",
-    "predict": "Print a saved network's predictions for a table, as CSV.",
+    "predict": "Print a saved network's predictions for a table or pictures, as CSV.",
     "export": "Write a figure, an animation, a model or a CSV file.",
     "lessons": "List the built-in lessons.",
     "check": "Check students' files against a lesson's goals, as CSV.",
@@ -38,13 +39,15 @@ class _WindowCommand(click.Command):
 @click.command(cls=_WindowCommand)
 @click.argument("source", required=False)
 @click.option("--lesson", metavar="NAME_OR_FILE", help="Open a lesson.")
+@model_options
 @click.version_option(package_name="nnsim", message="nnsim %(version)s")
-def _window(source: str | None, lesson: str | None) -> int:
+def _window(source: str | None, lesson: str | None, model: str | None, form: str | None) -> int:
     """Open the neural-network simulator.
 
-    SOURCE is a .nnsim file, a table, a TensorFlow Playground link, or a built-in data set such as xor, spiral or iris.
+    SOURCE is a .nnsim file, a table, a set of pictures, a TensorFlow Playground link, or a built-in data set such as
+    xor, spiral, iris or mnist.
     """
-    if source is not None and lesson is not None:
+    if (source is not None or model or form) and lesson is not None:
         raise click.UsageError("A lesson brings its own data, so give either SOURCE or --lesson.")
     if source is not None:
         from nnsim.files.source import source_kind
@@ -55,7 +58,7 @@ def _window(source: str | None, lesson: str | None) -> int:
         import_module(f"nnsim.{name}")
     from nnsim.ui.launch import run_window
 
-    return run_window(source, lesson)
+    return run_window(source, lesson, model, form)
 
 
 def _dispatch(arguments: list[str]) -> int:

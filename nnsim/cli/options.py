@@ -37,6 +37,15 @@ _READING = (
 )
 
 
+def model_options(command: Command) -> Command:
+    """Adds `model` and `form`."""
+    forms, models = click.Choice(["table", "images"]), click.Choice(["dense", "convolutional"])
+    command = click.option("--as", "form", type=forms, help="How to read SOURCE.  [default: as the model needs]")(
+        command
+    )
+    return click.option("--model", type=models, help="The kind of network.  [default: what suits SOURCE]")(command)
+
+
 def reading_options(command: Command) -> Command:
     """Adds the options that `taken_reading` takes."""
     for option in reversed(_READING):

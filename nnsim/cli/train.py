@@ -13,7 +13,7 @@ import click
 
 from nnsim.analysis.families import family_of
 from nnsim.cli.console import check_output_is_none_of, progress_bar, tell
-from nnsim.cli.options import table_options, taken_request
+from nnsim.cli.options import model_options, table_options, taken_request
 from nnsim.errors import NnsimError
 from nnsim.model.notation import brief, counted, percent
 
@@ -48,14 +48,15 @@ def _unused_name(file: Path) -> Path:
 
 
 def _results(experiment: "Experiment", report: "Report") -> dict[str, Any]:
+    from nnsim.files.training_setup import model_name
     from nnsim.model.evaluation import assess
 
     dataset, columns = experiment.dataset, experiment.dataset.input_columns
     features = experiment.encoding.features
     used = (columns[f.column].name if f.kind == "is" else f.title(columns) for f in features)
     counts = {name: int((dataset.labels == label).sum()) for label, name in enumerate(dataset.classes)}
-    assessment = assess(experiment)
-    measured, findings = asdict(assessment.metrics), family_of(experiment).health.examine(assessment).findings
+    assessment, family = assess(experiment), family_of(experiment)
+    measured, findings = asdict(assessment.metrics), family.health.examine(assessment).findings
     metrics = {name: value for name, value in measured.items() if name in experiment.task.measures.__members__}
     return {
         "task": dataset.task,
@@ -73,8 +74,9 @@ def _results(experiment: "Experiment", report: "Report") -> dict[str, Any]:
         "features": experiment.encoding.titles(dataset),
         "standardised": experiment.encoding.input_scale is not None,
         "classes": counts or None,
-        "shape": list(experiment.network.sizes),
-        "activations": list(experiment.network.activations),
+        "model": model_name(experiment),
+        "parameters": int(experiment.network.parameters.size),
+        **family.narrator.facts(experiment),
         "learning_rate": experiment.settings.learning_rate,
         "epochs": experiment.epoch,
         "updates": experiment.progress.updates,
@@ -94,7 +96,10 @@ def _summary(results: dict[str, Any]) -> str:
         "Rows": f"{results['rows']:,} used, {results['skipped_rows']:,} skipped" + filled,
         "Inputs": some(results["inputs"]) + (" (standardised)" if results["standardised"] else ""),
         "Classes": ", ".join(f"{name} ({rows:,})" for name, rows in (results["classes"] or {}).items()),
-        "Network": f"{'-'.join(map(str, results['shape']))} ({', '.join(results['activations'])})",
+        "Pictures": "×".join(map(str, results.get("image", ()))),
+        "Network": ", ".join(results["layers"])
+        if "layers" in results
+        else f"{'-'.join(map(str, results['shape']))} ({', '.join(results['activations'])})",
         "Epochs": f"{results['epochs']:,}",
     }
     for title, part in (("Training", "train"), ("Validation", "validation"), ("Test", "test")):
@@ -105,7 +110,7 @@ def _summary(results: dict[str, Any]) -> str:
         if part != "train" and results[f"scored_{part}_rows"] < results[f"{part}_rows"]:
             figures.append(f"{results[f'scored_{part}_rows']:,} never learnt from")
         if part == "test" and results["split"] == "column":
-            figures[0] += " that the table marks"
+            figures[0] += f" that the {'table' if results['inputs'] else 'set'} marks"
         figures += [] if loss is None else [f"loss {brief(loss, 4)}"]
         figures += [] if accuracy is None else [f"accuracy {percent(accuracy)}"]
         lines[title] = ", ".join(figures)
@@ -116,6 +121,7 @@ def _summary(results: dict[str, Any]) -> str:
 
 @click.command()
 @click.argument("source")
+@model_options
 @table_options
 @click.option(
     "--degree", type=int, metavar="N", help="Add all powers and products of the inputs up to this, 6 at most."
@@ -134,6 +140,8 @@ def _summary(results: dict[str, Any]) -> str:
 @click.option("--clip", type=float, metavar="X", help="The greatest length of a gradient.  [default: 0, no limit]")
 @click.option("--batch-size", type=int, metavar="N", help="Rows for each update.  [default: 32]")
 @click.option("--l2", type=float, metavar="X", help="The L2 penalty on the weights.  [default: 0]")
+@click.option("--shift", type=float, metavar="PIXELS", help="Move each training picture at random, by up to this.")
+@click.option("--turn", type=float, metavar="DEGREES", help="Turn each training picture at random, by up to this.")
 @click.option("--epochs", type=click.IntRange(0), default=100, metavar="N", help="0 only evaluates.  [default: 100]")
 @click.option("--test-fraction", type=float, metavar="X", help="The share of rows held out.  [default: 0.2]")
 @click.option(
@@ -145,7 +153,8 @@ def _summary(results: dict[str, Any]) -> str:
 def command(source: str, epochs: int, output: str | None, as_json: bool, **options: Any) -> None:
     """Train a network without a display.
 
-    SOURCE is a .nnsim file, a table, a TensorFlow Playground link, or a built-in data set such as xor, spiral or iris.
+    SOURCE is a .nnsim file, a table, a set of pictures, a TensorFlow Playground link, or a built-in data set such as
+    xor, spiral, iris or mnist. Pictures get layers and settings that suit them, and --hidden gives their dense layers.
     A file or a link keeps its own network and settings, except where an option is given.
     Without --hidden, a table with many inputs and classes gets one layer of 128 ReLU neurons, at a rate of 0.003.
     """

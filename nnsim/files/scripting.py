@@ -1,12 +1,14 @@
 """Opening data from Python. What the commands print as notices goes to the logger "nnsim"."""
 
 import logging
+from typing import Any
 
 from nnsim.files.atomic import PathLike
 from nnsim.files.source import open_source, table_dataset
 from nnsim.files.tables.importing import Report, Request
 from nnsim.files.tables.proposal import Columns
 from nnsim.files.tables.table import Reading
+from nnsim.files.training_setup import Setup
 from nnsim.model.data.dataset import Dataset
 from nnsim.model.experiment import Experiment
 
@@ -43,11 +45,18 @@ def read_table(
     return dataset
 
 
-def open(source: PathLike, *, gaps: str | None = None, split: str | None = None) -> Experiment:
-    """The experiment that `nnsim train` starts from: for a .nnsim file, a table, a link or a built-in name.
+def open(
+    source: PathLike,
+    *,
+    model: str | None = None,
+    form: str | None = None,
+    gaps: str | None = None,
+    split: str | None = None,
+) -> Experiment[Any]:
+    """The experiment that `nnsim train` starts from: for a .nnsim file, a table, pictures, a link or a built-in name.
 
-    `gaps` and `split` go with a table, as in `read_table`.
+    `model` and `form` are the command's --model and --as. `gaps` and `split` go with a table, as in `read_table`.
     """
-    document, report = open_source(source, Request(gaps=gaps, split=split))
+    document, report = open_source(source, Request(gaps=gaps, split=split), Setup(model=model, form=form))
     _tell(report)
     return document.experiment

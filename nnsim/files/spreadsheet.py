@@ -62,7 +62,7 @@ def output_names(experiment: Experiment) -> list[str]:
     dataset = experiment.dataset
     if not dataset.classes:
         return [column.name for column in dataset.target_columns]
-    return list(dataset.classes[-1:] if experiment.network.sizes[-1] == 1 else dataset.classes)
+    return list(dataset.classes[-1:] if experiment.network.tensors[-1].size == 1 else dataset.classes)
 
 
 def _predictions(experiment: Experiment, outputs: Floats, choices: Integers) -> list[tuple[Column, Floats | Integers]]:
@@ -111,7 +111,11 @@ def export_points(experiment: Experiment, path: PathLike) -> None:
     """Every row with its set and the network's answer. A row that was ever learnt from counts as `train`."""
     dataset, found = require_experiment(experiment).dataset, assess(experiment)
     parts: list[tuple[Column, Floats | Integers]] = [
-        *zip(dataset.input_columns, dataset.inputs.T, strict=True),
+        *(
+            zip(dataset.input_columns, dataset.inputs.T, strict=True)
+            if dataset.input_columns
+            else [(Column(dataset.layout.noun), np.arange(1, len(dataset) + 1))]
+        ),
         *zip(dataset.target_columns, dataset.targets.T, strict=True),
         (Column("set", ("train", "test", "validation")), experiment.scored + 2 * experiment.validated.astype(np.int64)),
         *_predictions(experiment, found.outputs, found.choices),

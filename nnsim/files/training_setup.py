@@ -22,7 +22,13 @@ from nnsim.model.progress import Mark
 from nnsim.model.settings import Settings
 from nnsim.model.value import one_of
 
-_TUNING = ("optimizer", "learning_rate", "batch_size", "l2", "momentum", "clip", "half_life")
+_TUNING = ("optimizer", "learning_rate", "batch_size", "l2", "momentum", "clip", "half_life", "shift", "turn")
+MODELS, FORMS = ("dense", "convolutional"), ("table", "images")
+
+
+def model_name(experiment: Experiment[Any]) -> str:
+    """As `--model` has it. Without a convolution, a network on pictures is a dense one."""
+    return "convolutional" if any(len(tensor.shape) == 4 for tensor in experiment.network.tensors) else "dense"
 
 
 def _reshaped(experiment: Experiment, hidden: tuple[int, ...]) -> Experiment:
@@ -70,6 +76,14 @@ class Setup:
     l2: float | None = None
     degree: int | None = None
     standardise: bool | None = None
+    shift: float | None = None
+    turn: float | None = None
+    model: str | None = None
+    form: str | None = None  # how the data is read
+
+    def __post_init__(self) -> None:
+        for given, names, what in ((self.model, MODELS, "model"), (self.form, FORMS, "form of data")):
+            one_of(names[0] if given is None else given, names, what)
 
     def _given(self, *names: str) -> dict[str, Any]:
         return {name: value for name in names if (value := getattr(self, name)) is not None}
@@ -81,7 +95,7 @@ class Setup:
             raise NnsimError(f"The optimizer {settings.optimizer} has no momentum. These have one: {others}.")
         return settings
 
-    def _check(self, dataset: Dataset, hidden: tuple[int, ...]) -> None:
+    def _check(self, dataset: Dataset, hidden: tuple[object, ...]) -> None:
         if self.activation is not None:
             one_of(self.activation, HIDDEN_ACTIVATIONS, "hidden activation")
             if not hidden:
@@ -109,22 +123,48 @@ class Setup:
         standardise = standardise if self.standardise is None else self.standardise
         return experiment_for(dataset, self.hidden, self.activation, settings, standardise, self.degree)
 
-    def applied(self, experiment: Experiment) -> tuple[Experiment, list[str]]:
-        """The edited experiment, and what to tell the user. Other layers, inputs or a seed start it afresh."""
-        if self == Setup():
-            return experiment, []
-        family_of(experiment)
-        before, old_hidden = experiment, tuple(experiment.network.sizes[1:-1])
+    def on_pictures(self, dataset: Dataset) -> Experiment[Any]:
+        from nnsim.model.convolutional import presets
+
+        if self.test_fraction is not None:  # also in place of the set's own split
+            dataset = dataset.split(self.test_fraction, self.seed or 0)
+        layers = presets.NO_CONVOLUTION if self.model == "dense" else None
+        experiment = presets.experiment_for_pictures(dataset, self.settings(presets.settings_for(dataset)), layers)
+        return new_weights(self._layered(experiment), seed=experiment.settings.seed)
+
+    def _layered(self, experiment: Experiment[Any]) -> Experiment[Any]:
+        """For a network on pictures, `hidden` is the dense layers."""
+        from nnsim.model.convolutional import layers
+
+        if self.degree is not None or self.standardise:
+            raise NnsimError("Powers and standardising go with a table, and these are pictures.")
+        experiment = experiment if self.hidden is None else layers.with_dense_layers(experiment, self.hidden)
+        self._check(experiment.dataset, experiment.network.tensors[:-2])
+        return experiment if self.activation is None else layers.set_activations(experiment, self.activation)
+
+    def _shaped(self, experiment: Experiment) -> Experiment:
+        old_hidden = tuple(experiment.network.sizes[1:-1])
         hidden = old_hidden if self.hidden is None else self.hidden
-        self.settings(experiment.settings)
         self._check(experiment.dataset, hidden)
-        experiment = configure(experiment, **self._given(*_TUNING))
         if hidden != old_hidden:
             experiment = _reshaped(experiment, hidden)
         if self.activation is not None:
             experiment = set_activation(experiment, None, self.activation)
-        if self.degree is not None:
-            experiment = set_degree(experiment, self.degree)
+        return experiment if self.degree is None else set_degree(experiment, self.degree)
+
+    def applied(self, experiment: Experiment[Any]) -> tuple[Experiment[Any], list[str]]:
+        """The edited experiment, and what to tell the user. Other layers, inputs or a seed start it afresh."""
+        if self == Setup():
+            return experiment, []
+        family_of(before := experiment)
+        is_table = bool(experiment.dataset.input_columns)
+        if self.model not in (None, model_name(experiment)) or self.form not in (None, FORMS[not is_table]):
+            raise NnsimError(
+                f"This experiment keeps its own data and its own model, which is {model_name(experiment)}."
+            )
+        self.settings(experiment.settings)
+        experiment = configure(experiment, **self._given(*_TUNING))
+        experiment = self._shaped(experiment) if is_table else self._layered(experiment)
         experiment = self._resplit(experiment)
         if self.seed is not None:
             experiment = _reseeded(experiment, self.seed)
@@ -135,7 +175,7 @@ class Setup:
         resplit, trained = experiment.dataset is not before.dataset, bool(before.progress.updates)
         old, new = before.encoding, experiment.encoding
         other_inputs = (old.features, old.input_scale) != (new.features, new.input_scale)
-        afresh = hidden != old_hidden or other_inputs or self.seed is not None
+        afresh = before.network.tensors != experiment.network.tensors or other_inputs or self.seed is not None
         if afresh:
             experiment = new_weights(experiment, seed=experiment.settings.seed)
         if resplit and (afresh or not trained) and experiment.encoding.input_scale:

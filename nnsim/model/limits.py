@@ -27,6 +27,7 @@ ROWS = Limit(1_000_000, "rows")
 CELLS = Limit(20_000_000, "cells in a table")
 ENCODED = Limit(100_000_000, "input values in all rows together, with each category as an input of its own")
 FILE_BYTES = Limit(500_000_000, "bytes in a file (500 MB)")
+UNPACKED_BYTES = Limit(4_000_000_000, "bytes in a zip of pictures, unpacked (4 GB)")
 SAVED_BYTES = Limit(1_000_000_000, "bytes in an experiment's file (1 GB)")
 
 # The families that run on the tape.

@@ -2,11 +2,11 @@
 
 import contextlib
 import gc
-import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from PySide6.QtCore import QEventLoop, QTimer
 
@@ -87,17 +87,25 @@ def first_document() -> Document:
     return Document(first_sight(), dense_view(neuron=Neuron(0, 1), speed=1000))
 
 
-def run_window(source: str | None = None, lesson: str | None = None) -> int:
-    """A source that cannot be read raises before any window opens, except a table, whose preview says why."""
-    document, own_lesson, is_file = first_document(), None, source is not None and os.path.isfile(source)  # noqa: PTH113
+def run_window(
+    source: str | None = None, lesson: str | None = None, model: str | None = None, form: str | None = None
+) -> int:
+    """A source that cannot be read raises before any window opens, except a file of data, whose preview says why."""
+    document, own_lesson, is_file = first_document(), None, False
+    source = source or ("mnist" if model == "convolutional" or form == "images" else None)
     if lesson is not None:
         from nnsim.lessons.reading import read_lesson
 
         own_lesson = read_lesson(lesson)
-    elif source is not None and not is_file:
-        from nnsim.files.source import open_source
+    elif source is not None:
+        from nnsim.files.source import SourceKind, open_source, source_kind
+        from nnsim.files.training_setup import Setup
 
-        document = open_source(source).document
+        kind = source_kind(source)
+        is_file = kind not in (SourceKind.BUILT_IN, SourceKind.LINK) and not (model or form)
+        if not is_file or kind is SourceKind.SCAN:
+            document, report = open_source("mnist" if is_file else source, setup=Setup(model=model, form=form))
+            document = replace(document, notice=" ".join(report.notices))
 
     def then(window: MainWindow) -> None:
         if own_lesson:

@@ -9,9 +9,9 @@ import nnsim
 from nnsim.analysis import timeline as timelines
 from nnsim.analysis.bounds import Bounds
 from nnsim.analysis.comparison import differences, followed
+from nnsim.analysis.dense.comparing import KNOBS
 from nnsim.analysis.dense.surface import surfaces
 from nnsim.analysis.field import Slice, centres
-from nnsim.analysis.sweep import KNOBS, Sweep, run_sweep
 from nnsim.analysis.timeline import Timeline
 from nnsim.files.training_setup import Setup
 from nnsim.model.dense import layers
@@ -20,7 +20,7 @@ from nnsim.model.edits import weights
 from nnsim.model.edits.change import change
 from nnsim.model.edits.settings import configure
 from nnsim.model.training import Run
-from tests.setups import on
+from tests.setups import on, sweep_of, swept
 
 PLANE = Slice(Bounds(-3, 3, -3, 3), (0, 1), (0.0, 0.0))
 
@@ -121,8 +121,8 @@ def test_the_pinned_run_shows_itself_on_the_way_only_when_the_way_is_long(monkey
 
 @pytest.mark.parametrize("knob", KNOBS)
 def test_each_run_of_a_sweep_is_the_run_that_its_settings_and_seed_give(knob):
-    sweep = Sweep(nnsim.train(on("moons", count=60), 2), knob, KNOBS[knob].usual, seeds=3, epochs=5)
-    *_, done = run_sweep(sweep, PLANE)
+    sweep = sweep_of(nnsim.train(on("moons", count=60), 2), knob, KNOBS[knob].usual, seeds=3, epochs=5)
+    done = swept(sweep.base, knob, sweep.values, 3, 5)
     trial = done.trials_of(1)[2]
     assert trial.experiment.settings.seed == 2
     assert trial.experiment.network == nnsim.train(sweep.start(sweep.values[1], 2), 5).network
@@ -131,10 +131,7 @@ def test_each_run_of_a_sweep_is_the_run_that_its_settings_and_seed_give(knob):
 
 
 def test_a_sweep_counts_successes_and_survives_divergence():
-    *_, done = run_sweep(
-        Sweep(on("line", (), noise=0.05, optimizer="sgd"), "learning_rate", (0.1, 50.0), 3, 200),
-        PLANE._replace(axes=(0, 0), others=(0.0,)),
-    )
+    done = swept(on("line", (), noise=0.05, optimizer="sgd"), "learning_rate", (0.1, 50.0), 3, 200)
     assert (done.summary(0).successes, done.summary(1).successes) == (3, 0)
     assert all(trial.diverged for trial in done.trials_of(1))
 
@@ -149,7 +146,7 @@ def test_a_sweep_counts_successes_and_survives_divergence():
 )
 def test_a_sweep_that_cannot_run_says_why_at_once(arguments, cause):
     with pytest.raises(nnsim.NnsimError, match=cause):
-        Sweep(on("moons"), *arguments)
+        sweep_of(on("moons"), *arguments)
 
 
 def test_options_on_the_command_line_count_as_an_edit_on_the_timeline():

@@ -8,13 +8,11 @@ import pytest
 import nnsim
 from nnsim.analysis.comparison import differences
 from nnsim.analysis.dense.health import examine
-from nnsim.analysis.still import still_frame
-from nnsim.analysis.sweep import Sweep, run_sweep
 from nnsim.files.spreadsheet import export_points
 from nnsim.model.edits import data, points
 from nnsim.model.edits.settings import configure
 from nnsim.model.evaluation import assess
-from tests.setups import on
+from tests.setups import on, sweep_of, swept
 
 
 def findings(experiment):
@@ -42,7 +40,7 @@ def test_health_names_a_half_life_or_a_clip_that_stops_training(settings, cause)
 @pytest.mark.parametrize("knob", ["momentum", "clip", "half_life"])
 def test_a_sweep_turns_the_setting_and_scores_by_the_validation_rows(knob):
     base = on("moons", noise=0.4, validation_fraction=0.3)
-    *_, sweep = run_sweep(Sweep(base, knob, (0.1, 0.8), 1, 5), still_frame(base).view.slice())
+    sweep = swept(base, knob, (0.1, 0.8), 1, 5)
     assert "validation points" in sweep.measure()
     assert [getattr(trial.experiment.settings, knob) for trial in sweep.trials] == [0.1, 0.8]
     assert all(trial.score == nnsim.evaluate(trial.experiment).validation_accuracy for trial in sweep.trials)
@@ -50,7 +48,7 @@ def test_a_sweep_turns_the_setting_and_scores_by_the_validation_rows(knob):
 
 def test_a_sweep_of_a_momentum_that_is_not_used_is_refused():
     with pytest.raises(nnsim.NnsimError, match="SGD has none"):
-        Sweep(on("moons", optimizer="sgd"), "momentum", (0.5, 0.9), 2, 5)
+        sweep_of(on("moons", optimizer="sgd"), "momentum", (0.5, 0.9), 2, 5)
 
 
 def test_compare_names_each_difference():

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 import nnsim
+from nnsim.analysis.dense.comparing import KNOBS
 from nnsim.analysis.dense.health import examine
 from nnsim.analysis.dense.signals import signals_of
 from nnsim.analysis.dense.walkthrough.example import work_through
 from nnsim.analysis.dense.walkthrough.stages import stages_of
-from nnsim.analysis.sweep import KNOBS, SUCCESS, Sweep
+from nnsim.analysis.sweep import SUCCESS, Sweep
 from nnsim.analysis.walkthrough.learning import learn_from
 from nnsim.files.experiment_file import read_document
 from nnsim.lessons.checking import checked_row
@@ -63,7 +64,7 @@ def test_glorot_meets_the_goal_and_the_earlier_starts_do_not():
 
 
 def test_over_twenty_seeds_only_glorot_succeeds():
-    sweep = Sweep(start("symmetry", 5, "All or nearly all with Glorot"), "init", KNOBS["init"].usual, 20, 500)
+    sweep = Sweep(start("symmetry", 5, "All or nearly all with Glorot"), KNOBS["init"], KNOBS["init"].usual, 20, 500)
     successes = {
         init: sum(accuracy(finished(sweep.start(init, seed))) >= SUCCESS for seed in range(20)) for init in sweep.values
     }

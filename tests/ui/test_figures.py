@@ -8,12 +8,11 @@ from PIL import Image
 from PySide6.QtCore import QPointF
 
 import nnsim
-from nnsim.analysis.sweep import Sweep, run_sweep
 from nnsim.cli.export import VIEWS
 from nnsim.cli.main import run
 from nnsim.model.dense.network import Neuron
 from nnsim.ui.figures.figure import Figure
-from tests.setups import on
+from tests.setups import on, swept
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -79,7 +78,7 @@ def test_a_comparison_and_a_sweep_export_as_figures(user):
         assert [side.assessment.experiment.network for side in figure.widget.pair.pictures.sides] == [
             user.experiment.network
         ] * 2
-    *_, sweep = run_sweep(Sweep(user.experiment, "init", ("he",), 2, 50), user.frame.view.slice())
+    sweep = swept(user.experiment, "init", ("he",), 2, 50)
     user.session.adjust(sweep=sweep, sweeping=True)
     with Figure("compare", user.frame) as figure:
         picture, wall = figure.image(1), figure.widget.sweep.wall

@@ -16,7 +16,6 @@ from nnsim.analysis.dense.walkthrough.example import work_through
 from nnsim.analysis.dense.walkthrough.passages import Narrator
 from nnsim.analysis.dense.walkthrough.stages import stages_of
 from nnsim.analysis.still import still_frame
-from nnsim.analysis.sweep import Sweep, run_sweep
 from nnsim.analysis.view_state import selecting
 from nnsim.cli.export import VIEWS
 from nnsim.cli.main import run
@@ -29,7 +28,7 @@ from nnsim.model.dense.presets import experiment_for
 from nnsim.session import background
 from nnsim.ui.kit.drawing.axis import Axis
 from nnsim.ui.kit.widgets.grid import Role
-from tests.setups import on, with_gaps
+from tests.setups import on, swept, with_gaps
 from tests.ui.user import wait_until
 
 
@@ -92,8 +91,8 @@ def test_the_walkthrough_names_a_gap_and_a_typed_input_closes_it():
 
 def test_a_sweep_runs_on_gaps():
     frame = still_frame(with_gaps())
-    *_, sweep = run_sweep(Sweep(frame.experiment, "learning_rate", (0.01,), 2, 50), frame.view.slice())
-    assert all(not t.diverged and t.score > 0.5 and np.isfinite(t.field.values).all() for t in sweep.trials)
+    sweep = swept(frame.experiment, "learning_rate", (0.01,), 2, 50)
+    assert all(not t.diverged and t.score > 0.5 and np.isfinite(t.portrait.values).all() for t in sweep.trials)
 
 
 def test_a_lesson_lists_the_fills_in_place_of_gaps_and_needs_no_newer_format():

@@ -12,6 +12,7 @@ from nnsim.model.convolutional.convnet import Conv, Pool
 from nnsim.model.notation import is_exact, rounded
 
 _MOST_TERMS = 6
+_ROUNDED = [np.pi]  # stands for terms that no number of decimals shows in full
 
 
 class Working(NamedTuple):
@@ -69,8 +70,7 @@ def arithmetic(inspection: Inspection, spot: Spot, source: int, decimals: int) -
     first = line(f"a = {formula} + b", added(terms), terms, a)
     if own:
         function = ACTIVATIONS[own.activation]
-        terms = [a, np.pi] if a and not function.is_straight else [a]
-        return [first, line(f"y = {function.title}(a)", "", terms, y)]
+        return [first, line(f"y = {function.title}(a)", "", _ROUNDED * bool(a and not function.is_straight), y)]
     powers = [f"e^{{{number(value)}}}" for value in np.sort(values.sums, None)[::-1][:3]]
     rest = " + …" * (values.sums.size > len(powers))
-    return [first, line("y = e^{a} / Σ e^{a}", f"e^{{{number(a)}}} / ({' + '.join(powers)}{rest})", [np.pi], y)]
+    return [first, line("y = e^{a} / Σ e^{a}", f"e^{{{number(a)}}} / ({' + '.join(powers)}{rest})", _ROUNDED, y)]

@@ -15,6 +15,6 @@ FAMILY = Family(
     actions="views.convolutional.actions.convolutional_menus",
     goals=goals.ACCURACIES | goals.LOSSES | goals.EPOCHS,
     health=HealthChecks(health.examine, tuple(health.DIAGNOSES)),
-    narrator=Narration(notices.step_notice, notices.edit_notice, notices.reshaping),
+    narrator=Narration(notices.step_notice, notices.edit_notice, notices.reshaping, notices.facts),
     comparing=Comparing(comparing.portrait, comparing.KNOBS, (5, 5), comparing.rival),
 )

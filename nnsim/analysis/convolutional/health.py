@@ -42,7 +42,7 @@ def _dead(patient: _Sampled) -> Finding | None:
         return None
     cause = (
         f"{'Its' if len(dead) == 1 else 'Their'} sum is at most 0 all over "
-        f"{counted(patient.pictures, 'training picture')}, where ReLU has no slope, so nothing is learnt there any more."
+        f"{counted(patient.pictures, 'training picture')}. ReLU has no slope there, so nothing more is learnt."
     )
     remedy = Remedy("Draw their weights anew" if len(dead) > 1 else "Draw its weights anew", change(layers.renew, dead))
     if experiment.progress.updates and rate > 3 * (usual := settings_for(experiment.dataset).learning_rate):

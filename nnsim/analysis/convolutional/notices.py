@@ -61,3 +61,8 @@ def reshaping(pinned: Experiment[ConvNet], current: Experiment[ConvNet]) -> list
         return found + [f"{described(one)} → {described(other)}" for one, other in pairs if one != other]
     before, after = (", ".join(map(described, shape.layers)) or "no hidden layer" for shape in (old, new))
     return [*found, f"{before} → {after}"]
+
+
+def facts(experiment: Experiment[ConvNet]) -> dict[str, object]:
+    shape = experiment.network.architecture
+    return {"image": list(shape.image), "layers": [*map(described, shape.layers), f"softmax {shape.classes}"]}

@@ -35,7 +35,7 @@ FAMILY = Family(
     actions="views.dense.actions.dense_menus",
     goals=goals.ACCURACIES | goals.LOSSES | _SIZE_GOALS | goals.EPOCHS,
     health=HealthChecks(health.examine, tuple(health.DIAGNOSES)),
-    narrator=Narration(notices.hidden_step_notice, notices.edit_notice, notices.reshaping),
+    narrator=Narration(notices.hidden_step_notice, notices.edit_notice, notices.reshaping, notices.facts),
     comparing=Comparing(portrait, KNOBS, (20, 500)),
     worksheets=Worksheets(STAGES, _worksheet),
 )

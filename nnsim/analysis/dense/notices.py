@@ -58,3 +58,7 @@ def reshaping(pinned: Experiment, current: Experiment) -> list[str]:
             if before != after:
                 found.append(f"{layer_title(new, layer)} {ACTIVATIONS[before].title} → {ACTIVATIONS[after].title}")
     return found
+
+
+def facts(experiment: Experiment) -> dict[str, object]:
+    return {"shape": list(experiment.network.sizes), "activations": list(experiment.network.activations)}

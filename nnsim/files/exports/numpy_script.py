@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from nnsim.engine.activations import ACTIVATIONS
 from nnsim.files.exports import python_source as source
 from nnsim.model.experiment import Experiment
 
@@ -34,10 +33,6 @@ LAYERS = [
 '''
 
 
-def _function(activation: str) -> str:
-    return "\n    ".join([f"def {activation}(a):", *ACTIVATIONS[activation].numpy.splitlines()])
-
-
 def numpy_script(experiment: Experiment) -> Iterator[str]:
     """The script's text, piece by piece."""
     network = experiment.network
@@ -47,7 +42,7 @@ def numpy_script(experiment: Experiment) -> Iterator[str]:
         reading=source.reading(experiment),
         constants=source.constants(experiment),
         outputs=source.decoded(experiment, "y"),
-        functions="\n\n\n".join([*functions, *map(_function, dict.fromkeys(network.activations))]),
+        functions="\n\n\n".join([*functions, *map(source.numpy_function, dict.fromkeys(network.activations))]),
     )
     for weights, biases, activation in zip(network.weights, network.biases, network.activations, strict=True):
         parts = [f"np.array({source.numbers(values, 8, 11)})" for values in (weights, biases)]

@@ -2,55 +2,24 @@
 
 import json
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
+from nnsim.analysis.families import family_of
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.files.atomic import PathLike, replacing
+from nnsim.files.exports.onnx_graph import Graph
 from nnsim.files.spreadsheet import output_names
 from nnsim.model.data.encoding import Encoding, Feature
+from nnsim.model.dense.network import Network
 from nnsim.model.evaluation import require_experiment
 from nnsim.model.experiment import Experiment
 
-INPUT, OUTPUT = "rows", "outputs"
+INPUT, PIXELS, OUTPUT = "rows", "pixels", "outputs"
 # onnxruntime refuses the newest versions, which onnx writes unless told otherwise.
 _OPSET, _IR_VERSION = 17, 8
 
 
-class _Node(NamedTuple):
-    operator: str
-    inputs: list[str]
-    output: str
-    attributes: dict[str, Any]
-
-
-class _Graph:
-    """Calling it adds a node and gives the name of its result. An input is such a name, or a constant."""
-
-    def __init__(self) -> None:
-        self.nodes: list[_Node] = []
-        self.constants: dict[str, NDArray[Any]] = {}
-
-    def __call__(self, operator: str, *inputs: str | float, **attributes: int) -> str:
-        names = [given if isinstance(given, str) else self.constant(repr(float(given)), given) for given in inputs]
-        self.nodes.append(_Node(operator, names, f"{operator.lower()}_{len(self.nodes)}", attributes))
-        return self.nodes[-1].output
-
-    def constant(self, name: str, values: ArrayLike, kind: type = np.float64) -> str:
-        self.constants[name] = np.array(values, kind)
-        return name
-
-    def where(self, condition: str) -> str:
-        """1 where the condition holds, else 0."""
-        return self("Where", condition, 1, 0)
-
-    def columns(self, table: str, places: list[int]) -> str:
-        return self("Gather", table, self.constant(f"columns_{len(self.nodes)}", places, np.int64), axis=1)
-
-
-def _like_features(g: _Graph, table: str, features: list[Feature]) -> str:
+def _like_features(g: Graph, table: str, features: list[Feature]) -> str:
     """Features of one kind and one degree, from the scaled table."""
     x, *others = (g.columns(table, list(places)) for places in zip(*(f.factors for f in features), strict=True))
     for factor in others:
@@ -60,7 +29,7 @@ def _like_features(g: _Graph, table: str, features: list[Feature]) -> str:
     return g("Sin", x) if features[0].kind == "sine" else x
 
 
-def _features(g: _Graph, encoding: Encoding, width: int) -> str:
+def _features(g: Graph, encoding: Encoding, width: int) -> str:
     table = INPUT
     if encoding.fills is not None:  # only NaN differs from itself
         table = g("Where", g("Equal", table, table), table, g.constant("fills", encoding.fills))
@@ -74,8 +43,8 @@ def _features(g: _Graph, encoding: Encoding, width: int) -> str:
     return g("Concat", *parts, axis=1) if parts else g.columns(table, [])
 
 
-def _graph(experiment: Experiment) -> _Graph:
-    g, network = _Graph(), experiment.network
+def _graph(experiment: Experiment) -> Graph:
+    g, network = Graph(), experiment.network
     y = _features(g, experiment.encoding, len(experiment.dataset.input_columns))
     for number, (w, b, name) in enumerate(zip(network.weights, network.biases, network.activations, strict=True), 1):
         sums = g("Gemm", y, g.constant(f"weights_{number}", w), g.constant(f"biases_{number}", b))
@@ -83,7 +52,6 @@ def _graph(experiment: Experiment) -> _Graph:
     if scale := experiment.encoding.target_scale:
         stretched = g("Mul", y, g.constant("target_deviations", scale.deviations))
         g("Add", stretched, g.constant("target_means", scale.means))
-    g.nodes[-1] = g.nodes[-1]._replace(output=OUTPUT)
     return g
 
 
@@ -97,7 +65,7 @@ def _metadata(experiment: Experiment) -> dict[str, str]:
         "outputs": output_names(experiment),
         "classes": dataset.classes,
         "threshold": experiment.network.output.threshold
-        if dataset.classes and experiment.network.sizes[-1] == 1
+        if dataset.classes and experiment.network.tensors[-1].size == 1
         else None,
     }
     if experiment.encoding.fills is not None:
@@ -105,16 +73,26 @@ def _metadata(experiment: Experiment) -> dict[str, str]:
     return {key: json.dumps(value) for key, value in facts.items()}
 
 
-def export_onnx(experiment: Experiment, path: PathLike) -> None:
-    """Write a model from `rows`, (rows, columns) with each category as its place, to `outputs`, (rows, outputs)."""
+def export_onnx(experiment: Experiment[Any], path: PathLike) -> None:
+    """Write a model to `outputs`, (count, outputs).
+
+    It takes `rows`, (count, columns) with each category as its place, or `pixels`, (count, channels, height, width).
+    """
     from onnx import TensorProto, helper, numpy_helper
 
-    g = _graph(require_experiment(experiment))
-    width, outputs = len(experiment.dataset.input_columns), experiment.network.sizes[-1]
+    dataset, network = require_experiment(experiment).dataset, experiment.network
+    if isinstance(network, Network):
+        g, given, shape = _graph(experiment), INPUT, [len(dataset.input_columns)]
+    else:
+        from nnsim.files.exports.convolutional import onnx_graph
+
+        family_of(experiment)
+        g, given, shape = onnx_graph(network, PIXELS), PIXELS, list(network.architecture.image)
+    g.nodes[-1], outputs = g.nodes[-1]._replace(output=OUTPUT), network.tensors[-1].size
     graph = helper.make_graph(
         [helper.make_node(n.operator, n.inputs, [n.output], name=n.output, **n.attributes) for n in g.nodes],
         "network",
-        [helper.make_tensor_value_info(INPUT, TensorProto.DOUBLE, ["count", width])],
+        [helper.make_tensor_value_info(given, TensorProto.DOUBLE, ["count", *shape])],
         [helper.make_tensor_value_info(OUTPUT, TensorProto.DOUBLE, ["count", outputs])],
         [numpy_helper.from_array(values, name) for name, values in g.constants.items()],
     )

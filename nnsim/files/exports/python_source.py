@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnsim.engine.activations import ACTIVATIONS
 from nnsim.files.spreadsheet import output_names
 from nnsim.model.data.encoding import Feature, Scale
 from nnsim.model.experiment import Experiment
@@ -16,7 +17,7 @@ from nnsim.model.notation import counted
 
 _WIDTH = 120
 
-_PLACE = '''\
+PLACE = '''\
 def place(cell, names):
     """A category is given by its name or, unless a name is a number, by its place among the names."""
     text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
@@ -61,6 +62,10 @@ def numbers(values: ArrayLike, indent: int = 0, taken: int = 24) -> str:
         return listed(map(repr, array.tolist()), indent, taken)
     rows = "".join(f"{' ' * (indent + 4)}{numbers(row, indent + 4, 1)},\n" for row in array)
     return f"[\n{rows}{' ' * indent}]"
+
+
+def numpy_function(activation: str) -> str:
+    return "\n    ".join([f"def {activation}(a):", *ACTIVATIONS[activation].numpy.splitlines()])
 
 
 def summary(experiment: Experiment) -> str:
@@ -156,7 +161,7 @@ def input_functions(experiment: Experiment, reads_classes: bool = False) -> list
     functions = [_table_function(experiment), _features_function(experiment)]
     if _has_categories(experiment) and experiment.encoding.fills is not None:
         functions.append(_PLACE_OR_GAP)
-    return [*functions, _PLACE] if reads_classes or _has_categories(experiment) else functions
+    return [*functions, PLACE] if reads_classes or _has_categories(experiment) else functions
 
 
 def decoded(experiment: Experiment, outputs: str) -> str:

@@ -4,38 +4,34 @@ The data's rows are in the script, so that it is one file that trains as it is. 
 which Python reads far faster than lists of numbers.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from nnsim.analysis.sides import Side, held_out_side, scored_rows, sides_of
+from nnsim.analysis.sides import Side, held_out_side, sides_of
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.names import Floats
 from nnsim.engine.optimizers import OPTIMIZERS
 from nnsim.files.exports import python_source as source
-from nnsim.model.dense.network import Network
 from nnsim.model.experiment import Experiment
-
-_CELLS_AT_ONCE = 200_000
+from nnsim.model.model import Model
 
 _HEAD = '''\
-"""{summary} It needs PyTorch and NumPy.
+"""{parts.summary} It needs PyTorch and NumPy.
 
 Run this file to go on training, with the number of epochs as an argument if you like. Or import it:
-predict(rows) takes rows with a value for each of COLUMNS, in the data's own units.
-{reading}
+{parts.usage}
 train(epochs) trains `model` further, and train(epochs, rows, answers) does so on other data.
 
 The weights, the optimizer's state and all of the data's rows are at the end of the file.
 """
 
-import sys
+{parts.imports}
 
 import numpy as np
 import torch
 from torch import nn
 
-{constants}
+{parts.constants}
 
 LEARNING_RATE = {settings.learning_rate!r}
 HALF_LIFE = {settings.half_life!r}  # the epochs in which the learning rate halves, or 0 if it stays
@@ -53,7 +49,7 @@ finished_epochs = {epoch}
 
 def build_model():
     model = nn.Sequential(
-{layers}
+{parts.layers}
     ).double()
     with torch.no_grad():
         for parameter, values in zip(model.parameters(), PARAMETERS):
@@ -69,13 +65,13 @@ def predict(rows):
     """The network's outputs as a NumPy array, (rows, outputs)."""
     model.eval()
     with torch.no_grad():
-        y = model(tensor(features(table(rows)))).numpy()
-    return {outputs}
+        y = model({parts.inputs}).numpy()
+    return {parts.outputs}
 
 
 def loss(x, t):
     """Summed over the outputs and averaged over the rows, without the penalties."""
-{loss}
+{parts.loss}
 
 
 def update(x, t):
@@ -83,8 +79,8 @@ def update(x, t):
     rate = LEARNING_RATE * (0.5 ** (finished_epochs / HALF_LIFE) if HALF_LIFE else 1)
     optimizer.param_groups[0]["lr"] = rate
     optimizer.zero_grad()
-    loss(x, t).backward()
-    weights = [layer.weight for layer in model if isinstance(layer, nn.Linear)]
+    loss({parts.batch}, t).backward()
+    weights = [layer.weight for layer in model if hasattr(layer, "weight")]
     with torch.no_grad():{before_step}
         if CLIP:
             nn.utils.clip_grad_norm_(model.parameters(), CLIP)
@@ -99,7 +95,7 @@ def train(epochs, rows=None, answers=None):
     if rows is None:
         x, t = samples(TRAINING_ROWS)
     else:
-        x, t = tensor(features(table(rows))), targets({answers})
+        x, t = {parts.inputs}, targets({answers})
     if len(x) != len(t) or not len(x):
         raise ValueError("Training needs rows, and an answer for each")
     measured = {{"training": (x, t), "{held_out}": samples({held_out_name}_ROWS)}}
@@ -116,13 +112,11 @@ def train(epochs, rows=None, answers=None):
 {test_function}
 
 def samples(text):
-    """The network's inputs and targets, from lines of numbers."""
-    values = np.fromstring(text.strip(), sep=" ").reshape(-1, len(COLUMNS) + {target_columns})
-    return tensor(features(values[:, : len(COLUMNS)])), targets(values[:, len(COLUMNS) :])
+{parts.samples}
 
 
 def targets(values):
-{targets}
+{parts.targets}
 
 
 def tensor(values):
@@ -172,7 +166,28 @@ _AFTER_STEP = """
             parameter.copy_(torch.where(locked, before, parameter))"""
 
 
-def _body(*lines: str) -> str:
+class TorchParts(NamedTuple):
+    """The code that depends on the family. What stands for a function's body is indented."""
+
+    summary: str
+    usage: str
+    constants: str
+    layers: str
+    activations: Iterable[str]
+    inputs: str  # an expression in `rows`
+    outputs: str  # in `y`
+    loss: str
+    samples: str
+    targets: str
+    definitions: list[str]
+    locks: Floats  # laid out like the parameters
+    about_rows: str
+    rows: Callable[[Side], Iterable[str]]  # the text that `samples` reads
+    batch: str = "x"  # what training makes of a batch
+    imports: str = "import sys"
+
+
+def body(*lines: str) -> str:
     return "\n".join(f"    {line}" for line in lines)
 
 
@@ -181,57 +196,26 @@ def _is_own(activation: str) -> bool:
     return not ACTIVATIONS[activation].torch.startswith("nn.")
 
 
-def _module(activation: str) -> str:
+def module(activation: str) -> str:
     return f"{activation.title()}()" if _is_own(activation) else ACTIVATIONS[activation].torch
 
 
-def _layers(network: Network) -> str:
-    lines = [
-        f"nn.Linear({inputs}, {neurons}), {_module(activation)},"
-        for inputs, neurons, activation in zip(network.sizes, network.sizes[1:], network.activations, strict=False)
-    ]
-    return _body(*(f"    {line} nn.Dropout(DROPOUT)," for line in lines[:-1]), f"    {lines[-1]}")
-
-
-def _loss(experiment: Experiment) -> str:
-    if experiment.settings.loss == "squared_error":
-        return _body("return 0.5 * ((model(x) - t) ** 2).sum() / len(x)")
-    if experiment.settings.loss == "perceptron":
-        total = "((model[-1](a) - t) * a).sum()"
-    elif experiment.network.activations[-1] == "softmax":
-        total = 'nn.functional.cross_entropy(a, t, reduction="sum")'
-    else:
-        total = 'nn.functional.binary_cross_entropy_with_logits(a, t, reduction="sum")'
-    return _body("a = model[:-1](x)  # the output layer's sums, before its activation", f"return {total} / len(x)")
-
-
-def _targets(experiment: Experiment) -> str:
-    if not experiment.dataset.classes:
-        scaled = "(t - TARGET_MEANS) / TARGET_DEVIATIONS" if experiment.encoding.target_scale else "t"
-        return _body("t = np.reshape(values, (-1, len(TARGETS)))", f"return tensor({scaled})")
-    own = "1" if experiment.network.sizes[-1] == 1 else "np.arange(len(CLASSES))"
-    return _body(
-        '"""What each output neuron should give, from the places of classes in CLASSES."""',
-        f"return tensor(np.where(np.reshape(values, (-1, 1)) == {own}, 1, {experiment.network.output.low:g}))",
-    )
-
-
-def _averages(experiment: Experiment) -> dict[str, Floats]:
+def _averages(experiment: Experiment[Any]) -> dict[str, Floats]:
     """The optimizer's running averages, by PyTorch's names for them."""
     moments, state = experiment.progress.moments, OPTIMIZERS[experiment.settings.optimizer].averages
     return {} if moments is None else {name: moments[row] for name, row in state.items()}
 
 
-def _optimizer(experiment: Experiment) -> str:
+def _optimizer(experiment: Experiment[Any]) -> str:
     optimizer = OPTIMIZERS[experiment.settings.optimizer]
     options = ", ".join(filter(None, ["lr=LEARNING_RATE", optimizer.torch_options]))
     made = f"torch.optim.{optimizer.torch}(model.parameters(), {options})"
     state = [f'"{name}": tensor({name.upper()}[k])' for name in _averages(experiment)]
     if not state:
-        return _body(f"return {made}")
+        return body(f"return {made}")
     if optimizer.is_adaptive:
         state.append(f'"step": tensor({experiment.progress.optimizer_steps})')
-    return _body(
+    return body(
         f"optimizer = {made}",
         "for k, parameter in enumerate(model.parameters()):  # go on from where nnsim stopped",
         f"    optimizer.state[parameter] = {{{', '.join(state)}}}",
@@ -239,56 +223,31 @@ def _optimizer(experiment: Experiment) -> str:
     )
 
 
-def _locks(network: Network) -> Floats:
-    locks = network.locks.astype(float)
-    for block in network.blocks(locks)[: network.frozen_layers]:
-        block[:] = 1
-    return locks
-
-
-def _per_parameter(name: str, network: Network, vector: Floats, kind: type = float) -> Iterator[str]:
-    """A list in the order of `model.parameters()`. PyTorch keeps a row of weights for each neuron."""
+def _per_parameter(name: str, network: Model, vector: Floats, kind: type = float) -> Iterator[str]:
+    """A list in the order of `model.parameters()`."""
     yield f"{name} = [\n"
-    for block in network.blocks(vector.astype(kind)):
-        for values in (block[:-1].T, block[-1]):
-            yield f"    {source.numbers(values, 4, 1)},\n"
+    for values in network.by_name(vector.astype(kind)).values():
+        yield f"    {source.numbers(values, 4, 1)},\n"
     yield "]\n"
 
 
-def _rows(experiment: Experiment, side: Side) -> Iterator[str]:
-    dataset, rows = experiment.dataset, np.flatnonzero(scored_rows(experiment, side))
-    step = _CELLS_AT_ONCE // (len(dataset.input_columns) + len(dataset.target_columns))
-    yield f'{side.upper()}_ROWS = """\n'
-    for start in range(0, len(rows), step):
-        part = rows[start : start + step]
-        values = np.hstack([dataset.inputs[part], dataset.targets[part]]).tolist()
-        yield "".join(" ".join(map(repr, row)) + "\n" for row in values)
-    yield '"""\n'
-
-
-def torch_script(experiment: Experiment) -> Iterator[str]:
+def torch_script(experiment: Experiment[Any], parts: TorchParts) -> Iterator[str]:
     """The script's text, piece by piece."""
-    network, classes, locks = experiment.network, experiment.dataset.classes, _locks(experiment.network)
-    definitions = source.input_functions(experiment, reads_classes=bool(classes))
-    definitions += [
+    network, classes, locks = experiment.network, experiment.dataset.classes, parts.locks
+    own_modules = [
         f"class {name.title()}(nn.Module):\n    def forward(self, a):\n        return {ACTIVATIONS[name].torch}"
-        for name in dict.fromkeys(network.activations)
+        for name in dict.fromkeys(parts.activations)
         if _is_own(name)
     ]
     held_out = held_out_side(experiment.dataset)
     tests_last = held_out != "test" and experiment.scored_count > 0
     yield _HEAD.format(
+        parts=parts,
         held_out=held_out,
         held_out_name=held_out.upper(),
         test_function=_TEST_FUNCTION * tests_last,
-        summary=source.summary(experiment),
-        reading=source.reading(experiment),
-        constants=source.constants(experiment),
         settings=experiment.settings,
-        layers=_layers(network),
         optimizer=_optimizer(experiment),
-        outputs=source.decoded(experiment, "y"),
-        loss=_loss(experiment),
         epoch=experiment.epoch,
         each_lock=", (_, locked, _)" if locks.any() else "",
         weights="zip(weights, kept[::2])" if locks.any() else "weights",
@@ -298,9 +257,7 @@ def torch_script(experiment: Experiment) -> Iterator[str]:
         after_step=_AFTER_STEP if locks.any() else "",
         answer="a name from CLASSES" if classes else "a number for each of TARGETS",
         answers="[place(name, CLASSES) for name in answers]" if classes else "answers",
-        target_columns=1 if classes else "len(TARGETS)",
-        targets=_targets(experiment),
-        definitions="\n\n\n".join(definitions),
+        definitions="\n\n\n".join([*parts.definitions, *own_modules]),
     )
     yield "# Layer after layer: the weights, with a row for each neuron, then the biases.\n"
     yield from _per_parameter("PARAMETERS", network, network.parameters)
@@ -309,7 +266,9 @@ def torch_script(experiment: Experiment) -> Iterator[str]:
         yield from _per_parameter("LOCKS", network, locks, int)
     for name, average in _averages(experiment).items():
         yield from _per_parameter(name.upper(), network, average)
-    yield "# A line for each row: its inputs, then its targets. A category or a class is given by its place.\n"
+    yield f"# {parts.about_rows}\n"
     for side in sides_of(experiment.dataset):
-        yield from _rows(experiment, side)
+        yield f'{side.upper()}_ROWS = """\n'
+        yield from parts.rows(side)
+        yield '"""\n'
     yield _TAIL + _TEST_REPORT * tests_last

@@ -56,7 +56,7 @@ def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
     }
 
 
-def _order(name: str) -> tuple[bool, float, str]:
+def label_order(name: str) -> tuple[bool, float, str]:
     return (False, number.value, name) if (number := written(name)) else (True, 0.0, name)
 
 
@@ -80,7 +80,7 @@ def with_labels(column: TableColumn, step: Callable[[], None]) -> TableColumn:
     usual = {} if declared else _usual_spellings(counts)
     if len(counts) - len(usual) > limits.INPUTS.most:
         return _unlabelled(column, step)
-    places = {name: place for place, name in enumerate(sorted(counts.keys() - usual.keys(), key=_order))}
+    places = {name: place for place, name in enumerate(sorted(counts.keys() - usual.keys(), key=label_order))}
     code = {cell: places.get(usual.get(name, name), -1) for cell, name in names.items()}
     codes, notes = column.cells.mapped(code.__getitem__, np.int16, step), []
     if usual:

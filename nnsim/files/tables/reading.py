@@ -65,7 +65,7 @@ def _check_length(data: bytes) -> None:
             raise NnsimError(f"nnsim takes at most {limits.ROWS.most:,} rows, and this table has more.")
 
 
-def _in_bytes(data: bytes, reading: Reading, progress: Progress) -> _Found:
+def rows_in(data: bytes, reading: Reading, progress: Progress) -> _Found:
     if not data.startswith(WORKBOOKS):
         check_form(b"" if reading.encoding and re.search("16|32", reading.encoding) else data)
         _check_length(data)
@@ -112,7 +112,7 @@ def read_table(path: PathLike, reading: Reading | None = None, progress: Progres
         with file.expanduser().open("rb") as stream:
             limits.FILE_BYTES.check(size := os.fstat(stream.fileno()).st_size)
             data = unpacked(stream.read(size or limits.FILE_BYTES.most + 1))  # a pipe has no size
-        found = _in_bytes(data, reading, part_of(progress, 0, 0.5))
+        found = rows_in(data, reading, part_of(progress, 0, 0.5))
         del data
         return _table(Path(name.decode(errors="replace")).stem, found, reading, part_of(progress, 0.5, 1))
     except (NnsimError, OSError) as error:

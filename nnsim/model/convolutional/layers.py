@@ -101,6 +101,17 @@ def make_convolutional(experiment: Experiment[ConvNet]) -> Experiment[ConvNet]:
     return _reshaped(experiment, with_layers(experiment.network.architecture, layers), [NEW] * len(layers))
 
 
+def with_dense_layers(experiment: Experiment[ConvNet], sizes: Sequence[int]) -> Experiment[ConvNet]:
+    """In place of the dense layers that it has, unless those have these sizes."""
+    shape = experiment.network.architecture
+    if [layer.neurons for layer in shape.layers if isinstance(layer, Dense)] == list(sizes):
+        return experiment
+    front = [layer for layer in shape.layers if not isinstance(layer, Dense)]
+    return _reshaped(
+        experiment, with_layers(shape, [*front, *map(Dense, sizes)]), [*range(len(front)), *[NEW] * len(sizes)]
+    )
+
+
 @edit("activation", "change_activation")
 def set_activations(experiment: Experiment[ConvNet], name: str) -> Experiment[ConvNet]:
     shape = experiment.network.architecture

@@ -10,6 +10,7 @@ from nnsim.errors import NnsimError
 from nnsim.model.convolutional.convnet import Conv, ConvNet, Dense, Pool
 from nnsim.model.data.columns import Column
 from nnsim.model.data.dataset import CLASSIFICATION, Dataset
+from nnsim.model.data.holdout import BY_COLUMN
 from nnsim.model.data.pictures import Pictures
 from nnsim.model.data.preparing import is_centred, is_ink
 from nnsim.model.edits.change import edit
@@ -49,14 +50,14 @@ def layers_for(dataset: Dataset) -> Layers:
 def settings_for(dataset: Dataset) -> Settings:
     """The rate never falls, so that the network can still learn a drawing or a layer that is added later."""
     _, height, width = _shape(dataset)
-    batch_size = 16 if len(dataset) < _FEW else 32
+    settings = Settings(learning_rate=0.01, batch_size=16 if len(dataset) < _FEW else 32)
+    if dataset.split_by == BY_COLUMN and dataset.test_share:
+        settings = replace(settings, test_fraction=dataset.test_share, validation_fraction=dataset.validation_share)
     if min(height, width) < _SMALL:
-        return Settings(learning_rate=0.01, batch_size=batch_size)
+        return settings
     if is_ink(dataset):
-        return Settings(learning_rate=0.005, batch_size=batch_size, shift=1)
-    return Settings(
-        learning_rate=0.002, batch_size=batch_size
-    )  # where most pixels are bright, larger steps kill filters
+        return replace(settings, learning_rate=0.005, shift=1)
+    return replace(settings, learning_rate=0.002)  # where most pixels are bright, larger steps kill filters
 
 
 def experiment_for_pictures(

@@ -1,6 +1,7 @@
 """Copy, paste and drop."""
 
-from PySide6.QtCore import QMimeData
+from PySide6.QtCore import QBuffer, QMimeData
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from nnsim.ui.kit.view import Outbox
@@ -31,16 +32,24 @@ class Clipboard:
         if paste_text := getattr(self._display.workspace.window().focusWidget(), "paste_text", None):
             paste_text(QApplication.clipboard().text())
         elif contents is None or not self.take(contents):
-            self._outbox.complain("The clipboard holds no table and no Playground link.")
+            self._outbox.complain("The clipboard holds no table, no picture and no Playground link.")
 
     def take(self, contents: QMimeData) -> bool:
         """Open what was dropped or pasted. False if there is nothing to open."""
+        from nnsim.files.pictures.forms import is_idx_name
         from nnsim.files.playground import is_playground_link
 
         files = [url.toLocalFile() for url in contents.urls() if url.isLocalFile()]
         text = contents.text() or "".join(url.toString() for url in contents.urls()[:1])
+        if len(files) == 2 and all(map(is_idx_name, files)):  # each finds the other
+            del files[1]
+        if not files and contents.hasImage() and not ("\t" in text or "\n" in text.strip()):
+            # A spreadsheet puts a picture of its cells beside their text.
+            QImage(contents.imageData()).save(buffer := QBuffer(), "PNG")  # type: ignore[call-overload]
+            self._opener.open_scan(bytes(buffer.data().data()))
+            return True
         if len(files) > 1:
-            self._outbox.complain("nnsim opens one file at a time.")
+            self._outbox.complain("nnsim opens one file or folder at a time.")
         elif files:
             self._opener.open(files[0])
         elif "\n" not in text.strip() and is_playground_link(text):

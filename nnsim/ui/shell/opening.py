@@ -1,14 +1,16 @@
-"""Open, for experiments, tables, links and lessons. Each is read first, so that a bad one changes nothing."""
+"""Open, for experiments, tables, pictures, links and lessons. Each is read first, so that a bad one changes nothing."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtWidgets import QMenu, QWidget
 
 from nnsim.analysis.families import family_of
+from nnsim.analysis.notices import Notice, Remedy
 from nnsim.files.document import Document
 from nnsim.files.experiment_file import SUFFIX, read_document
 from nnsim.lessons.lesson import Lesson
@@ -31,10 +33,12 @@ class Opener:
         self.take_picture: Callable[[NDArray[np.uint8]], None] | None = None  # the open family's
 
     def ask(self, kind: str) -> None:
+        from nnsim.files.pictures.forms import PICTURE_SUFFIXES, SET_SUFFIXES
         from nnsim.files.tables.forms import TABLE_SUFFIXES
 
         title, endings = {
-            "all": ("Experiments, tables and lessons", (SUFFIX, ".toml", *TABLE_SUFFIXES)),
+            "all": ("All that nnsim opens", (SUFFIX, ".toml", *TABLE_SUFFIXES, *SET_SUFFIXES, *PICTURE_SUFFIXES)),
+            "pictures": ("Pictures, and sets of them", (*PICTURE_SUFFIXES, *SET_SUFFIXES, *TABLE_SUFFIXES)),
             "table": ("Tables", TABLE_SUFFIXES),
             "lesson": ("Lessons and work on them", (".toml", SUFFIX)),
         }[kind]
@@ -67,14 +71,31 @@ class Opener:
 
         self._outbox.attempt(lambda: self.start_lesson(read_lesson(name)))
 
-    def open_table(self, source: Path | str, previewed: bool = True) -> None:
+    def open_table(self, source: Path | str, previewed: bool = True, proposes_pictures: bool = True) -> None:
         """From a file, or from its text."""
         from nnsim.ui.shell.dialogs.table_preview import TablePreview
 
-        def use(experiment: Experiment, notice: str) -> None:
-            self.start(Document(experiment, notice=notice))
+        as_pictures = partial(self.open_pictures, source)
+        TablePreview(self._parent, source, self._use, as_pictures, previewed, proposes_pictures).open()
 
-        TablePreview(self._parent, source, use, previewed).open()
+    def open_pictures(self, source: Path | str, previewed: bool = True) -> None:
+        from nnsim.ui.shell.dialogs.picture_preview import PicturePreview
+
+        as_table = partial(self.open_table, source, proposes_pictures=False)
+        PicturePreview(self._parent, source, self._use, as_table, previewed).open()
+
+    def open_scan(self, source: Path | bytes) -> None:
+        """One picture, to classify."""
+        from nnsim.files.pictures.decoding import read_scan
+
+        if take := self.take_picture:
+            self._outbox.attempt(lambda: take(read_scan(source)))
+        else:
+            text = "One picture is something to classify, and this network takes no pictures."
+            self._outbox.noticed.emit(Notice(text, (Remedy("Use a convolutional one", "model_convolutional"),)))
+
+    def _use(self, experiment: Experiment[Any], notice: str) -> None:
+        self.start(Document(experiment, notice=notice))
 
     def start(self, document: Document) -> None:
         self._saver.when_safe(partial(self._document.show, document))
@@ -89,7 +110,11 @@ class Opener:
         if kind is SourceKind.TABLE and Path(source).suffix.lower() == ".toml":
             self.open_lesson(source)
         elif kind is SourceKind.TABLE:
-            self.open_table(Path(source), previewed)
+            self.open_table(Path(source).expanduser(), previewed)
+        elif kind is SourceKind.PICTURES:
+            self.open_pictures(Path(source).expanduser(), previewed)
+        elif kind is SourceKind.SCAN:
+            self.open_scan(Path(source).expanduser())
         else:
             file = OpenFile.at(Path(source).expanduser().absolute()) if kind is SourceKind.EXPERIMENT else None
             document = read_document(source) if file else open_source(source).document
@@ -102,5 +127,5 @@ class Opener:
                     self._document.show(document, file)
 
             self._saver.when_safe(show)
-        if kind in (SourceKind.TABLE, SourceKind.EXPERIMENT):
+        if kind in (SourceKind.TABLE, SourceKind.PICTURES, SourceKind.EXPERIMENT):
             self._preferences.remember(Path(source).expanduser().absolute())

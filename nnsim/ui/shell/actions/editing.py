@@ -38,6 +38,9 @@ def editing_actions(session: Session, clipboard: Clipboard) -> dict[str, Action]
             why_disabled=not_ready,
         ),
         "paste": Action(
-            "&Paste", "Paste a table, a Playground link, or numbers into a matrix.", clipboard.paste, (Key.Paste,)
+            "&Paste",
+            "Paste a table, a picture, a Playground link, or numbers into a matrix.",
+            clipboard.paste,
+            (Key.Paste,),
         ),
     }

@@ -1,16 +1,14 @@
 """The preview of a table: it proposes the target, the task and the inputs, and lets the user change them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHeaderView, QMenu, QPlainTextEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
-from nnsim.engine.cancellation import check_cancelled
-from nnsim.errors import NnsimError
+from nnsim.files.pictures.pixel_tables import has_room_for_pictures, looks_like_pixels
 from nnsim.files.tables.proposal import Proposal, propose
 from nnsim.files.tables.reading import pasted_table, read_table
 from nnsim.files.tables.roles import yes_rows
@@ -20,14 +18,13 @@ from nnsim.model.data.dataset import CLASSIFICATION, TASKS
 from nnsim.model.data.holdout import BY_COLUMN, BY_COPIES, BY_ROWS
 from nnsim.model.dense.presets import experiment_for
 from nnsim.model.experiment import Experiment
-from nnsim.session.background import Job
-from nnsim.ui.kit.dialogs import Dialog
 from nnsim.ui.kit.drawing.canvas import text_width
 from nnsim.ui.kit.theme import px
 from nnsim.ui.kit.widgets.boxes import Item, captioned, row
 from nnsim.ui.kit.widgets.buttons import Picker, entry, pop_up
 from nnsim.ui.kit.widgets.grid import Grid, Index
-from nnsim.ui.kit.widgets.text import describe, label, named
+from nnsim.ui.kit.widgets.text import label
+from nnsim.ui.shell.dialogs.preview import Preview
 from nnsim.ui.shell.dialogs.table_columns import HEADINGS, ColumnList, column_lines
 from nnsim.ui.shell.dialogs.table_wording import ENCODINGS, guess_text, opening_notice, summary_text
 
@@ -44,22 +41,27 @@ _CHOICES = {
 }
 
 
-class TablePreview(Dialog):
+class TablePreview(Preview):
     """`source` is a file, or pasted text. `used` gets the experiment, and a sentence on what was left out."""
 
     def __init__(
-        self, parent: QWidget, source: Path | str, used: Callable[[Experiment, str], None], previewed: bool = True
+        self,
+        parent: QWidget,
+        source: Path | str,
+        used: Callable[[Experiment, str], None],
+        as_pictures: Callable[[], object],
+        previewed: bool = True,
+        proposes_pictures: bool = True,
     ) -> None:
         """Unless it is `previewed`, a table that can be read as proposed opens without waiting for a click."""
-        super().__init__(parent, "Open a table")
+        super().__init__(parent, "Open a table", source)
         self.table: Table | None = None
         self.choice = ColumnChoice((), CLASSIFICATION, ())
-        self._source, self._used, self._previewed, self._reading, self._share = source, used, previewed, Reading(), 0.0
+        self._used, self._previewed, self._reading = used, previewed, Reading()
         self._proposal = Proposal(self.choice, {}, guessed=False)
         self._counts: Tally | None = None
         self._sheets: tuple[str, ...] = ()
         self._has_own_inputs = False
-        self._job: Job[Callable[[], None]] = Job(self, lambda deed: deed(), self._fail)
 
         def choosing(name: str, title: str, hint: str) -> tuple[str, Picker]:
             return name, Picker(
@@ -91,31 +93,29 @@ class TablePreview(Dialog):
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.grid.clicked.connect(self._offer_roles)
         self.grid.activated.connect(self._offer_roles)
-        self.summary, self.problem = label(bold=True, wrap=True), label("", "danger", wrap=True)
         self.guess = label("", "muted", wrap=True)
         self.guess.hide()
-        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        describe(self.notes, "Notes", "What is filled or skipped, and what was assumed.")
-        self.notes.setFixedHeight(px(78))
-        self._bar = named(QProgressBar(textVisible=False), "Reading")
-        self._ticker = QTimer(self, interval=60)
-        self._ticker.timeout.connect(lambda: self._bar.setValue(round(100 * self._share)))
-        name = label(source.name if isinstance(source, Path) else "Pasted text", "muted")
         body: list[Item] = [
-            name,
             row(*(box for name, box in self._boxes.items() if name not in _CHOICES), None, gap=10),
             (self.grid, 1),
             self.guess,
             row(*(self._boxes[name] for name in _CHOICES), None, gap=10),
             self.summary,
-            self.problem,
-            self.notes,
         ]
-        self.assemble(
-            body, [(self._bar, 3), None, self.button("Cancel", self.reject), self.button("Open", self._use, main=True)]
+        self._pictures = self.button(
+            "Open as pictures", partial(self.leave, as_pictures), "Take each row as a picture."
         )
+        self.lay_out(body, self._use, [self._pictures])
+        self._pictures.hide()
         self.resize(min(px(820), parent.window().width()), min(px(640), parent.window().height()))
-        self._read()
+
+        def begin(is_pixels: bool) -> None:
+            self._pictures.setVisible(is_pixels)
+            self.leave(as_pictures) if is_pixels and previewed and proposes_pictures else self._read()
+
+        self.summary.setText("Reading…")
+        self._show_pickers()
+        self.start(lambda: partial(begin, looks_like_pixels(source)))
 
     def set_role(self, place: int, role: str) -> None:
         """Another target brings a new proposal for all that the user has not chosen."""
@@ -132,38 +132,23 @@ class TablePreview(Dialog):
         self._proposal = self._proposal._replace(guessed=self._proposal.guessed and targets == choice.targets)
         self._settle(table, replace(choice, targets=targets, inputs=inputs))
 
-    def _start(self, work: Callable[[], Callable[[], None]]) -> None:
-        def steps() -> Iterator[Callable[[], None]]:
-            yield work()
-
-        self._share = 0.0
-        self.buttons["Open"].setEnabled(False)
-        self._bar.show()
-        self._ticker.start()
-        self._job.start(steps)
-
-    def _progress(self, share: float) -> None:
-        """Runs on the pool thread."""
-        self._share = share
-        check_cancelled()
-
     def _read(self, **changes: Any) -> None:
         self._reading = reading = replace(self._reading, **changes)
-        self.table, self._has_own_inputs, source = None, False, self._source
+        self.table, self._has_own_inputs, source = None, False, self.source
         gaps, split = self.choice.gaps, None if self.choice.split == BY_COLUMN else self.choice.split
         self.summary.setText("Reading…")
         self._show_pickers()
 
         def work() -> Callable[[], None]:
             table = (
-                read_table(source, reading, self._progress)
+                read_table(source, reading, self.progress)
                 if isinstance(source, Path)
-                else pasted_table(source, reading, self._progress)
+                else pasted_table(source, reading, self.progress)
             )
             proposal = propose(table, gaps=gaps)
             return partial(self._show, proposal, Tally(table, replace(proposal.choice, split=split)))
 
-        self._start(work)
+        self.start(work)
 
     def _propose(self, table: Table, choice: ColumnChoice, new_target: bool) -> None:
         inputs, guessed = choice.inputs if self._has_own_inputs else None, self._proposal.guessed and not new_target
@@ -173,11 +158,11 @@ class TablePreview(Dialog):
             counts = Tally(table, replace(proposal.choice, split=choice.split))
             return partial(self._show, proposal._replace(guessed=guessed), counts)
 
-        self._start(work)
+        self.start(work)
 
     def _settle(self, table: Table, choice: ColumnChoice) -> None:
         self.choice, proposal = choice, self._proposal
-        self._start(lambda: partial(self._show, proposal, Tally(table, choice)))
+        self.start(lambda: partial(self._show, proposal, Tally(table, choice)))
 
     def _show(self, proposal: Proposal, counts: Tally) -> None:
         self.table, self.choice, self._sheets = counts.table, counts.choice, counts.table.sheets
@@ -192,33 +177,24 @@ class TablePreview(Dialog):
             f"{guess_text(counts)} To choose another, click its row." * (proposal.guessed and bool(counts.targets))
         )
         self.notes.setPlainText("\n".join([*(f"Skipped {skip}." for skip in counts.skips), *counts.notes]))
-        self._rest(counts.problem)
+        if has_room_for_pictures(len(counts.table.columns)):
+            self._pictures.show()
+        self.rest(counts.problem)
         if not self._previewed and not counts.problem:
             self._use()
         self._previewed = True
 
-    def _rest(self, problem: str) -> None:
-        self._ticker.stop()
-        self._bar.hide()
-        self.problem.setText(problem)
-        self.problem.setVisible(bool(problem))
+    def rest(self, problem: str) -> None:
+        super().rest(problem)
         self.guess.setVisible(bool(self.guess.text()))
-        self.notes.setVisible(bool(self.notes.toPlainText()))
-        self.buttons["Open"].setEnabled(not problem)
-        if not problem and not self.grid.hasFocus():
-            self.buttons["Open"].setFocus()
         self._show_pickers()
 
-    def _fail(self, error: Exception) -> None:
+    def forget(self) -> None:
         self._previewed = True
         if self.table is None:
             self._columns.show_lines([])
-            self.summary.clear()
-            self.guess.clear()
-            self.notes.clear()
-        self._rest(str(error) if isinstance(error, NnsimError) else "There is not enough memory for this table.")
-        if not isinstance(error, NnsimError | MemoryError):
-            raise error
+            for words in (self.summary, self.guess, self.notes):
+                words.clear()
 
     def _show_pickers(self) -> None:
         table, reading = self.table, self._reading
@@ -238,7 +214,7 @@ class TablePreview(Dialog):
         encoding = reading.encoding or (table.encoding if table else None) or ""
         self.pickers["encoding"].show_value(ENCODINGS.get(encoding, encoding or "Automatic"))
         self._boxes["sheet"].setVisible(bool(self._sheets))
-        self._boxes["encoding"].setVisible(isinstance(self._source, Path) and not self._sheets)
+        self._boxes["encoding"].setVisible(isinstance(self.source, Path) and not self._sheets)
 
     def _offer_roles(self, index: Index) -> None:
         if self.table is None:
@@ -300,9 +276,9 @@ class TablePreview(Dialog):
         notice = opening_notice(counts, self._previewed, self._proposal.guessed)
 
         def work() -> Callable[[], None]:
-            source = self._source.expanduser().resolve() if isinstance(self._source, Path) else None
-            dataset = counts.dataset(self._progress).changed(source=source)
+            source = self.source.expanduser().resolve() if isinstance(self.source, Path) else None
+            dataset = counts.dataset(self.progress).changed(source=source)
             experiment = experiment_for(dataset, standardise=True)
             return partial(self.leave, partial(self._used, experiment, notice))
 
-        self._start(work)
+        self.start(work)

@@ -93,7 +93,7 @@ class GalleryView(View):
         if order == "excitement" and len(dataset):
             if is_other:
                 self.grid.message = "Searching…" if spot.layer >= 0 else "Click a filter in the network."
-                self.grid.show_rows(dataset, np.empty(0, np.int64), verdicts(dataset, dataset.ids, None))
+                self.grid.clear()
                 self.summary.setText("")
             if frame.ready and spot.layer >= 0:
                 self._job.start(lambda: [(dataset, most_exciting(experiment, spot, among))], steady=not is_other)

@@ -78,6 +78,10 @@ class PictureGrid(Canvas):
         self._dataset, self.rows, self._caption, self._boxes = dataset, rows, caption, boxes
         self._fit()
 
+    def clear(self) -> None:
+        self.rows = _NO_ROWS
+        self._fit()
+
     def show_selection(self, ids: Integers) -> None:
         self._selection = ids
         self.update()

@@ -141,8 +141,8 @@ class DrawView(View):
             return
         shares = inspection_of(experiment_in(frame), frame.view).probabilities
         is_right = (best := int(shares.argmax())) == picture.label
-        truth = "" if picture.row is None else "right" if is_right else f"It is {classes[picture.label]}"
-        self.answer.show_words((classes[best], f"{percent(round(shares[best], 3))} sure", truth), is_right)
+        truth = "" if picture.row is None else "✓ right" if is_right else f"It is {classes[picture.label]}"
+        self.answer.show_words((classes[best], f"{percent(shares[best])} sure", truth), is_right)
 
     def _find_saliency(self, frame: Frame, is_other_picture: bool) -> None:
         picture, network = shown_picture(frame.experiment.dataset, frame.view), network_in(frame)

@@ -101,9 +101,7 @@ def draw_outputs(painter: QPainter, column: LayerColumn, classes: Sequence[str],
                 colour("accent", 1.0 if share > 0.8 else 0.4),
             )
         if share >= 0.05 or place == best:
-            draw_text(
-                painter, bar, percent(round(share, 3)), "on_accent" if share > 0.8 else "text", 10.5, CENTRE, True
-            )
+            draw_text(painter, bar, percent(share), "on_accent" if share > 0.8 else "text", 10.5, CENTRE, True)
 
 
 def draw_region(painter: QPainter, column: LayerColumn, shape: tuple[int, ...], region: Region) -> None:
