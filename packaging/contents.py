@@ -18,7 +18,7 @@ QT_BY_NAME = ("PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets", "PySide6.QtSvg")
 _QT_MODULES = ("Core", "Gui", "Widgets", "Svg", "OpenGL", "OpenGLWidgets")
 _UNUSED_MODULES = (
     *("pyqtgraph.examples", "pyqtgraph.jupyter", "pyqtgraph.opengl", "onnx.backend", "onnx.reference", "numpy.f2py"),
-    *("PIL.ImageQt", "PIL.ImageTk", "PIL._avif", "PIL._webp", "PIL._imagingcms", "PIL._imagingft"),
+    *("PIL.ImageQt", "PIL.ImageTk", "PIL._imagingcms", "PIL._imagingft"),
     *("tkinter", "curses", "sqlite3", "ssl", "_ssl"),
     "readline",  # its library is under the GPL
 )

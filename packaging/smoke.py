@@ -13,13 +13,14 @@ from layout import ARCHIVE, NOTICES, ROOT, SYSTEM, VERSION
 from screen import require_programs, virtual_screen
 from trial import Failure, Trial, expect, unpacked
 
+from nnsim.analysis.dense.family import FAMILY
 from nnsim.cli.export import VIEWS
 
 PICTURES = ROOT / "build" / "smoke"
 MODEL = "modèle.nnsim"
 # What to export, and something that each file must hold.
 EXPORTS: dict[tuple[str, ...], bytes] = {
-    **{(f"{view}.png", "--view", view): b"\x89PNG" for view in VIEWS},
+    **{(f"{view}.png", "--view", view): b"\x89PNG" for view in VIEWS if view in (*FAMILY.views, "window")},
     ("figure.svg",): b"<svg",
     ("figure.pdf",): b"%PDF",
     ("training.gif",): b"GIF89a",

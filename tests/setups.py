@@ -6,8 +6,10 @@ import numpy as np
 
 import nnsim
 from nnsim.analysis.dense.comparing import KNOBS, portrait
+from nnsim.analysis.families import family_named
 from nnsim.analysis.still import still_frame
 from nnsim.analysis.sweep import Sweep, run_sweep
+from nnsim.cli.export import VIEWS
 from nnsim.files.built_in import built_in_dataset
 from nnsim.model.data.columns import MISSING, Column
 from nnsim.model.data.dataset import Dataset
@@ -50,6 +52,9 @@ def perceptron(weights=(-0.46, 0.49), bias=0.0):
     dataset = nnsim.Dataset([[2, 1], [-2, 2], [2, -2], [1, -2], [0, 2]], [1, 1, 0, 0, 1])
     settings = nnsim.Settings(optimizer="sgd", learning_rate=0.1, batch_size=1, shuffle=False, test_fraction=0)
     return nnsim.Experiment(network, dataset, settings)
+
+
+DENSE_FIGURES = [name for name in VIEWS if name in (*family_named("dense").views, "window")]
 
 
 def sweep_of(experiment, knob, *others):

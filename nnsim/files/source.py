@@ -39,7 +39,7 @@ class Opened(NamedTuple):
 
 
 def source_kind(source: PathLike) -> SourceKind:
-    """Quick, whatever the size of the file. The user's own comes before a built-in name. Raises if there is no such thing."""
+    """Quick, whatever the file's size. The user's own comes before a built-in name. Raises if there is neither."""
     text = os.fspath(source)
     # Unlike pathlib's, these functions take any text, however long or odd, without raising.
     path = os.path.expanduser(text)  # noqa: PTH111

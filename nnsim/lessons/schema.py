@@ -30,6 +30,9 @@ class Solution(Variation):
     text: str = ""
 
 
+LESSON_FAMILY = "dense"  # the one that a step can hold
+
+
 class Goal(Section):
     """Accuracies and `least_epochs` are the least to reach, and everything else is the most that is allowed."""
 

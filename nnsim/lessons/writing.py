@@ -14,7 +14,7 @@ from nnsim.files.restoring import no_arrays, restored_data
 from nnsim.files.schema import DataSection
 from nnsim.files.storing import experiment_section, inline
 from nnsim.lessons.reading import parse_lesson
-from nnsim.lessons.schema import VERSION, Script, Solution, StepSetup
+from nnsim.lessons.schema import LESSON_FAMILY, VERSION, Script, Solution, StepSetup
 from nnsim.model.experiment import Experiment
 from nnsim.model.exposure import UNEXPOSED
 from nnsim.model.limits import Limit
@@ -43,6 +43,8 @@ def _by_name(experiment: Experiment) -> DataSection | None:
 
 
 def captured(experiment: Experiment) -> StepSetup:
+    if experiment.network.family != LESSON_FAMILY:
+        raise NnsimError("A lesson's step can only hold a dense network. Switch to one with the Model tiles.")
     """The experiment as a step's set-up. Its present weights become the step's first weights."""
     short = _by_name(experiment)
     listed = experiment.dataset.subset(experiment.dataset.ids[:0]) if short else experiment.dataset

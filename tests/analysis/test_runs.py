@@ -121,7 +121,7 @@ def test_the_pinned_run_shows_itself_on_the_way_only_when_the_way_is_long(monkey
 
 @pytest.mark.parametrize("knob", KNOBS)
 def test_each_run_of_a_sweep_is_the_run_that_its_settings_and_seed_give(knob):
-    sweep = sweep_of(nnsim.train(on("moons", count=60), 2), knob, KNOBS[knob].usual, seeds=3, epochs=5)
+    sweep = sweep_of(nnsim.train(on("moons", count=60), 2), knob, KNOBS[knob].usual, 3, 5)
     done = swept(sweep.base, knob, sweep.values, 3, 5)
     trial = done.trials_of(1)[2]
     assert trial.experiment.settings.seed == 2

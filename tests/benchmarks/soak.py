@@ -15,7 +15,7 @@ from nnsim.ui.views.plane.tools import TOOLS
 from tests.benchmarks.window import pass_time, resident_megabytes
 from tests.ui.user import LEFT, User
 
-VIEWS = [name for name in families.VIEWS if name not in ("lesson", "picture")]
+VIEWS = [name for name in families.family_named("dense").views if name not in ("lesson", "picture")]
 
 
 def fidget(user, rng):

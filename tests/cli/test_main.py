@@ -28,7 +28,7 @@ def test_anything_but_a_command_opens_the_window(command, monkeypatch, line, cal
     calls = []
     launch = types.SimpleNamespace(run_window=lambda *arguments: calls.append(arguments) or 7)
     monkeypatch.setitem(sys.modules, "nnsim.ui.launch", launch)
-    assert (command(line).status, calls) == (7, [call])
+    assert (command(line).status, calls) == (7, [(*call, None, None)])
 
 
 @pytest.mark.parametrize("line", ["trian", "trian iris", "iris --lesson a", "--colour"])

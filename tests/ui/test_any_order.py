@@ -154,7 +154,7 @@ def machine_for(open_window, folder, faults, tally):
                 QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(bar.actions()[top % len(bar.actions())]).center())
                 self.clear_the_way(then)
 
-        @rule(name=st.sampled_from(list(families.VIEWS)))
+        @rule(name=st.sampled_from(list(families.family_named("dense").views)))
         def go_to_a_view(self, name):
             self.user.window.menus.run(f"view_{name}")
 

@@ -74,7 +74,7 @@ def test_an_edit_to_an_unlisted_family_is_refused(user):
     assert "of the toy family" in user.banner and user.experiment is before
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "convolutional"])
 def test_a_family_without_a_window_is_refused_by_name_everywhere(user, saved, tmp_path, capsys, kind):
     experiment = example(kind)
     file, words = saved(experiment), f"of the {experiment.network.family} family"

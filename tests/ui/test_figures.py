@@ -8,16 +8,15 @@ from PIL import Image
 from PySide6.QtCore import QPointF
 
 import nnsim
-from nnsim.cli.export import VIEWS
 from nnsim.cli.main import run
 from nnsim.model.dense.network import Neuron
 from nnsim.ui.figures.figure import Figure
-from tests.setups import on, swept
+from tests.setups import DENSE_FIGURES, on, swept
 
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", DENSE_FIGURES)
 def test_every_view_exports_as_a_picture_with_something_on_it(saved, tmp_path, view):
     assert (
         run(["export", saved(nnsim.train(on("iris"), 20)), str(tmp_path / "a.png"), "--view", view, "--scale", "1"])

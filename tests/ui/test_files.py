@@ -202,7 +202,7 @@ def test_each_export_writes_its_file(user, tmp_path, title, name, sign):
 
 
 def test_points_are_exported_with_their_predictions(user, tmp_path):
-    user.menu("File", "Export", "Points with predictions")
+    user.menu("File", "Export", "Data with predictions")
     user.name_file(tmp_path / "points")
     rows = list(csv.DictReader((tmp_path / "points.csv").read_text("utf-8-sig").splitlines()))
     assert [row["predicted class"] for row in rows] == user.experiment.classify(user.experiment.dataset.inputs)

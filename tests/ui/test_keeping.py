@@ -177,7 +177,7 @@ def test_an_export_never_replaces_the_table_that_is_open(user, tmp_path):
     (table := tmp_path / "x.csv").write_text(text := "a,b,kind\n" + "1.5,2,x\n2.5,3,y\n3.5,1,y\n0.5,7,x\n" * 3)
     user.window.opener.open(table, previewed=False)
     wait_until(lambda: user.experiment.dataset.source == table)
-    user.menu("File", "Export", "Points with predictions")
+    user.menu("File", "Export", "Data with predictions")
     dialog = user.dialog()
     dialog.setOption(dialog.Option.DontConfirmOverwrite)
     user.name_file(table)

@@ -17,7 +17,6 @@ from nnsim.analysis.dense.walkthrough.passages import Narrator
 from nnsim.analysis.dense.walkthrough.stages import stages_of
 from nnsim.analysis.still import still_frame
 from nnsim.analysis.view_state import selecting
-from nnsim.cli.export import VIEWS
 from nnsim.cli.main import run
 from nnsim.files.document import Document
 from nnsim.files.experiment_file import write_document
@@ -28,7 +27,7 @@ from nnsim.model.dense.presets import experiment_for
 from nnsim.session import background
 from nnsim.ui.kit.drawing.axis import Axis
 from nnsim.ui.kit.widgets.grid import Role
-from tests.setups import on, swept, with_gaps
+from tests.setups import DENSE_FIGURES, on, swept, with_gaps
 from tests.ui.user import wait_until
 
 
@@ -41,7 +40,7 @@ def cell_place(table, row, place):
 
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", DENSE_FIGURES)
 def test_no_figure_of_a_row_with_gaps_shows_an_undefined_number(qapp, tmp_path, view, task):
     experiment = nnsim.train(with_gaps(task), 5)
     write_document(Document(experiment, on_a_gap(experiment, all_numbers=True)), tmp_path / "a.nnsim")

@@ -11,7 +11,7 @@ from nnsim.ui.kit.theme import THEMES, colour, look
 from nnsim.ui.lesson.homework import HomeworkDialog
 from tests.setups import perceptron
 
-VIEWS = [name for name in families.VIEWS if name not in ("lesson", "picture")]
+VIEWS = [name for name in families.family_named("dense").views if name not in ("lesson", "picture")]
 
 
 def controls(user):

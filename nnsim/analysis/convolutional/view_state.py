@@ -4,10 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from nnsim.analysis.view_state import FamilyState, ViewState
 from nnsim.model.convolutional.convnet import ConvNet
+from nnsim.model.data.dataset import Dataset
+from nnsim.model.data.pictures import picture_shape
 from nnsim.model.experiment import Experiment
 
 Pixels = NDArray[np.uint8]
@@ -37,6 +40,19 @@ def shapes_of(network: ConvNet) -> list[tuple[int, int, int]]:
     return [(shape[2], shape[0], shape[1]) if len(shape) == 3 else (shape[0], 1, 1) for shape in maps]
 
 
+def _first_spot(dataset: Dataset, maps: tuple[int, int, int]) -> Spot:
+    """About where the first training picture has most to see."""
+    if not len(dataset):
+        return Spot(0, 0, maps[1] // 2, maps[2] // 2)
+    grey = dataset.inputs[dataset.train.argmax()].reshape(picture_shape(dataset.layout)).mean(axis=0)
+    patch = [max(1, min(side - count + 1, side // 3)) for side, count in zip(grey.shape, maps[1:], strict=True)]
+    variety = sliding_window_view(grey, patch).std(axis=(2, 3))
+    place = np.unravel_index(variety.argmax(), variety.shape)
+    return Spot(
+        0, 0, *(int(at) * count // side for at, count, side in zip(place, maps[1:], variety.shape, strict=True))
+    )
+
+
 @dataclass(frozen=True)
 class ConvState(FamilyState):
     drawing: Drawing | None = None  # on show unless a picture is selected
@@ -64,8 +80,7 @@ class ConvState(FamilyState):
                 spot.layer, *(min(at, size - 1) for at, size in zip(spot[1:], shapes[spot.layer + 1], strict=True))
             )
 
-        _, height, width = shapes[1]
-        spot = kept(self.spot) or Spot(0, 0, height // 3, width // 2)
+        spot = kept(self.spot) or _first_spot(experiment.dataset, shapes[1])
         place = experiment.network.place_of(self.place)
         return replace(
             self, spot=spot, hover=kept(self.hover), source=min(self.source, shapes[spot.layer][0] - 1), place=place

@@ -54,7 +54,7 @@ class ConvNarrator:
         self, experiment: Experiment[ConvNet], inspection: Inspection, chosen: Spot, place: int | None, decimals: int
     ) -> None:
         self.experiment, self.network, self.inspection = experiment, experiment.network, inspection
-        self.chosen, self.place, self.write = chosen, place, Writer(decimals)
+        self.chosen, self.place, self.write = chosen, place, Writer(decimals, most_terms=4)
 
     def passage(self, stage: ConvStage) -> Passage:
         spot = followed_spot(self.inspection, stage.layer, self.chosen)
@@ -70,9 +70,10 @@ class ConvNarrator:
 
     def _input(self, spot: Spot) -> Passage:
         picture, pixels = self.inspection.picture, self.inspection.at(-1).outputs
+        whose = "The chosen" if picture.row is None else "Its"
         words = (
             f"To the network, the picture is {'×'.join(map(str, pixels.shape))} = {pixels.size:,} numbers. "
-            f"Its class is “{self.experiment.dataset.classes[picture.label]}”. "
+            f"{whose} class is “{self.experiment.dataset.classes[picture.label]}”. "
             "Each stage follows one value. Click a map in the Network view to follow that one."
         )
         symbol = f"x_{{{spot.row + 1},{spot.column + 1}}}"
@@ -159,6 +160,14 @@ class ConvNarrator:
         index = tuple(map(int, np.unravel_index(number, shape)))
         return f"W_{{{','.join(str(at + 1) for at in index)}}}", index
 
+    def positions(self, stage: ConvStage) -> tuple[Floats, Floats] | None:
+        """On the way back through a filter: at each position its δ, and what lay under the weight that is followed."""
+        if stage.phase != "backward" or not isinstance(layer_at(self.network, stage.layer), Conv):
+            return None
+        spot = followed_spot(self.inspection, stage.layer, self.chosen)
+        under = inputs_under(self.inspection, spot.layer, self._weight_symbol(spot)[1])
+        return self.inspection.at(spot.layer).of_sums[spot.channel], under
+
     def _backward(self, spot: Spot) -> Passage:
         own, write, values = layer_at(self.network, spot.layer), self.write, self.inspection.at(spot.layer)
         delta = values.of_sums[spot[1:]]
@@ -177,25 +186,22 @@ class ConvNarrator:
             formula = r"\delta = \frac{\partial L}{\partial y}\, \varphi'(a)"
         (symbol, index), gradient = self._weight_symbol(spot), self.inspection.gradient
         of_weight, of_bias = gradient[self.weight_of(spot)], gradient[patch_of(self.inspection, spot).bias]
-        if not isinstance(own, Conv):
+        if (positions := self.positions(ConvStage("backward", spot.layer))) is None:
             x = self.inspection.at(spot.layer - 1).outputs.ravel()[index[0]]
             equations.append(write.equation(_GRADIENT + symbol, write.total([[delta, x]]), of_weight))
             words = "δ is how much the loss grows with the neuron's sum. Times an input, it is that weight's gradient."
             return Passage(
                 "Backward", words, formula + r" \qquad \frac{\partial L}{\partial W_i} = \delta\, x_i", equations
             )
-        deltas, under = values.of_sums[spot.channel], inputs_under(self.inspection, spot.layer, index)
+        deltas, under = positions
         equations.append(self._sum(_GRADIENT + symbol, deltas, under, of_weight))
         terms = sorted(deltas[deltas != 0].tolist(), key=abs, reverse=True)
         equations.append(write.equation(f"{_GRADIENT}b", write.total([[term] for term in terms]), of_bias))
-        words = (
-            f"The weight was used at {counted(deltas.size, 'position')}, so its gradient is a sum over all of them: "
-            "each position's δ, times the value that lay under the weight there."
-        )
+        words = f"A weight is used at {counted(deltas.size, 'position')}, and its gradient is the sum over them."
         formula += r" \qquad \frac{\partial L}{\partial W} = \sum_{\text{positions}} \delta\, x"
         footnote = (
-            f"The weight is that for channel {index[0] + 1}, row {index[1] + 1} and column {index[2] + 1}. "
-            f"{len(_products(deltas, under)):,} of its terms are not 0, and the largest come first."
+            f"x is what lay under the weight for channel {index[0] + 1}, row {index[1] + 1} and column {index[2] + 1}. "
+            f"{len(_products(deltas, under)):,} terms are not 0, and the largest come first."
         )
         return Passage("Backward", words, formula, equations, footnote)
 

@@ -52,7 +52,7 @@ def predict(pixels):
 # A filter is (channels, height, width). A dense layer has a row of weights for each neuron.
 WEIGHTS = {{
 '''
-_NUMPY_LAYERS = {
+_NUMPY_LAYERS: dict[type, str] = {
     Conv: '''\
 def convolve(x, name, stride, padding):
     """Lay each filter on every patch, and add up the products."""

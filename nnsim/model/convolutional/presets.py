@@ -56,7 +56,7 @@ def settings_for(dataset: Dataset) -> Settings:
     if min(height, width) < _SMALL:
         return settings
     if is_ink(dataset):
-        return replace(settings, learning_rate=0.005, shift=1)
+        return replace(settings, learning_rate=0.005, shift=1, turn=10)
     return replace(settings, learning_rate=0.002)  # where most pixels are bright, larger steps kill filters
 
 

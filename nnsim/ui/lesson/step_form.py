@@ -7,21 +7,23 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from nnsim.analysis.controls import CONTROLS, GROUPS
-from nnsim.analysis.families import VIEWS
+from nnsim.analysis.families import VIEWS, family_named
 from nnsim.lessons.goals import MEASURES
 from nnsim.lessons.lesson import expanded
 from nnsim.lessons.reading import SILENCEABLE
-from nnsim.lessons.schema import Goal, LessonStep, Question
+from nnsim.lessons.schema import LESSON_FAMILY, Goal, LessonStep, Question
 from nnsim.ui.kit.widgets.boxes import captioned, column, grid, row
 from nnsim.ui.kit.widgets.buttons import Picker, Switch, entry, new_menu
 from nnsim.ui.kit.widgets.number_field import NumberField
 from nnsim.ui.kit.widgets.text import describe
 
-_PARTS = {name: f"{view.title} view" for name, view in VIEWS.items() if not view.for_lessons} | CONTROLS
+_FAMILY = family_named(LESSON_FAMILY)
+_CONTROLS = {name: title for name, title in CONTROLS.items() if name in _FAMILY.controls}
+_PARTS = {name: f"{view.title} view" for name, view in _FAMILY.views.items() if not view.for_lessons} | _CONTROLS
 _GROUP_TITLES = {name: name.replace("_", " ").capitalize() for name in GROUPS}
 # For each list of names: its title, its tool tip and what it can hold.
 _LISTS: dict[str, tuple[str, str, Mapping[str, str]]] = {
-    "lock": ("Lock", "What students cannot change. Homework is checked against these.", _GROUP_TITLES | CONTROLS),
+    "lock": ("Lock", "What students cannot change. Homework is checked against these.", _GROUP_TITLES | _CONTROLS),
     "hide": ("Hide", "What students do not see.", _GROUP_TITLES | _PARTS),
     "highlight": ("Highlight", "What the step points at.", _PARTS),
     "silence": (

@@ -23,7 +23,7 @@ class ModelTiles(View):
             made.setFixedHeight(px(30))
             self.tiles[name] = self.control("layers", made)
         self._name = Readout("muted", 12, align=RIGHT)
-        heading = row(label("Model", bold=True), self._name, margins=(4, 0, 4, 0))
+        self.heading = heading = boxed(row(label("Model", bold=True), self._name, margins=(4, 0, 4, 0)))
         tiles = row(*((tile, 1) for tile in self.tiles.values()), gap=3)
         self.setLayout(column(boxed(column(heading, tiles, gap=4, margins=(8, 6, 8, 7)), "card")))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

@@ -48,7 +48,7 @@ class Pane(Guarded, QFrame):
             "Enlarge", "Give this view the whole window, or give it back.", self.enlarging.emit, "arrow-expand", "quiet"
         )
         self.enlarge.setIconSize(self.enlarge.iconSize() * 0.8)
-        strip = boxed(
+        self._strip = strip = boxed(
             row(
                 row(*self.tabs.values(), gap=_GAP),
                 self._more,
@@ -58,9 +58,10 @@ class Pane(Guarded, QFrame):
                 margins=(12, 0, 8, 0),
             )
         )
+        self._rule = rule()
         strip.setMinimumWidth(1)
         strip.setFixedHeight(px(33))
-        self.setLayout(column(strip, rule(), (self._stack, 1), gap=0, margins=(0, 0, 0, 0)))
+        self.setLayout(column(strip, self._rule, (self._stack, 1), gap=0, margins=(0, 0, 0, 0)))
         self.setMinimumSize(px(150), px(110))
 
     @property
@@ -112,6 +113,10 @@ class Pane(Guarded, QFrame):
             return Needs(0, 0)
         width, height = view.needs()
         return Needs(width + 2, height + px(33) + 3)
+
+    def show_tabs(self, shown: bool) -> None:
+        self._strip.setVisible(shown)
+        self._rule.setVisible(shown)
 
     def show_enlarged(self, enlarged: bool) -> None:
         self.enlarge.setIcon(icon("arrow-collapse" if enlarged else "arrow-expand", "muted"))

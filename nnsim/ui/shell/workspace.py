@@ -28,6 +28,7 @@ _PANES = ("side", "structure", "detail", "plane", "curves")
 _SHARES = {"across": (0, 590, 410), "middle": (700, 300), "right": (725, 275)}  # unless a view asks for more room
 _COLUMNS = {"middle": ("structure", "detail"), "right": ("plane", "curves")}
 _SIDE_WIDTHS = {"data": 196, "lesson": 310}
+_TILES = 73  # the height that the Model tiles take
 _WIDEST_SIDE = 290  # thousandths of the window
 
 
@@ -197,6 +198,11 @@ class Workspace(View):
         """The widths come first, since some heights depend on them. What the user has dragged stays as it is."""
         for layout in (self.layout(), self._middle.layout()):
             layout.activate()  # type: ignore[union-attr]
+        # In a low window, the side column does without its headings, so that its controls fit.
+        side = self.panes["side"]
+        has_headings = "lesson" in side.names or side.needs().height + px(_TILES) <= self.splitters["across"].height()
+        side.show_tabs(has_headings)
+        self.tiles.heading.setVisible(has_headings)
         for name in ("across", "middle", "right"):
             splitter, (key, shares) = self.splitters[name], self._key(name)
             own = self._splits.get(key, [])

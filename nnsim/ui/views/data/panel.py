@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtWidgets import QScrollArea
+
 from nnsim.analysis.frame import Frame
 from nnsim.model.data.holdout import BY_COLUMN
 from nnsim.model.edits import data
 from nnsim.model.edits.change import Change, change
 from nnsim.model.notation import percent
-from nnsim.ui.kit.view import Outbox, View
+from nnsim.ui.kit.theme import px
+from nnsim.ui.kit.view import Needs, Outbox, View
 from nnsim.ui.kit.widgets.slider import LabelledSlider
 from nnsim.ui.kit.widgets.text import label
 
@@ -57,6 +60,10 @@ class DataPanel(View):
             self.control("test_share", slider, partial(_holds_nothing_out, side))
         self.credit = label("", "muted", 10.5, wrap=True)
         self.own_split = label("", "muted", 10.5, wrap=True)
+
+    def needs(self) -> Needs:
+        area = self.findChild(QScrollArea)
+        return Needs(px(170), area.widget().minimumSizeHint().height() + px(5))  # type: ignore[union-attr]
 
     def show_sides(self, new: Frame) -> None:
         dataset, hidden = new.experiment.dataset, new.rules.hidden

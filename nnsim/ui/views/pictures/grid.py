@@ -103,8 +103,8 @@ class PictureGrid(Canvas):
         for place, is_selected in zip(places, np.isin(dataset.ids[self.rows[places]], self._selection), strict=True):
             tile = self.tile(place)
             draw_picture(painter, room := within(tile, *shape), row_image(dataset, int(self.rows[place])), "edge")
-            if self._boxes:
-                draw_outline(painter, part_of_picture(room, shape, *self._boxes[place]), "attention", 1.5)
+            if self._boxes and (part := part_of_picture(room, shape, *self._boxes[place])) != room:
+                draw_outline(painter, part, "attention", 1.5)
             if is_selected:
                 draw_outline(painter, room, "accent", 2.5)
             text, tone = self._caption(place)

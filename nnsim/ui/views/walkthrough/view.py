@@ -55,7 +55,8 @@ class StagedView(View):
         strip.setMinimumWidth(1)
         self._is_figure, self._extras = False, (fewer, more, *own, other)
         self._area = scrolling(self.board)
-        self.setLayout(column(strip, (self._area, 1), margins=(8, 6, 8, 4)))
+        self.beside = row((self._area, 1))
+        self.setLayout(column(strip, (self.beside, 1), margins=(8, 6, 8, 4)))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def stage_count(self, frame: Frame) -> int:

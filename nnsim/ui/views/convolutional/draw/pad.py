@@ -70,7 +70,7 @@ class Pad(Canvas):
         network, view = network_in(self.frame), self.frame.view
         if self.saliency is not None:
             painter.setOpacity(0.62)
-            painter.drawImage(room, as_image(shade_signed(self.saliency, strength=1.0)))
+            painter.drawImage(room, as_image(shade_signed(1.5 * self.saliency, strength=1.0)))
             painter.setOpacity(1)
         elif not network.architecture.shuffled and {"network", "filter"} & view.showing:
             region = receptive_field(network, conv_state(view).hover or chosen_spot(view))[-1]

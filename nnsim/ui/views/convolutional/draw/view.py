@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -83,7 +83,7 @@ class DrawView(View):
         hint = "Cover each part of the picture in turn. Indigo parts speak for the answer, and red ones against it."
         self.mattered = Switch("What mattered", hint, lambda on: outbox.adjust(saliency=on))
         hint = "Add this to the training pictures, in the class that is chosen below (A)."
-        self.add = Button("Add", hint, partial(outbox.do, "add_drawing"), "plus")
+        self.add = Button("Add", hint, partial(outbox.do, "add_drawing"), kind="chip")
         self.control("points", self.add, lambda frame: why_not_added(frame.experiment.dataset, frame.view))
         self._tools = boxed(column(*self.tools.values(), clear, None, gap=2))
         self._switches = boxed(column(self.centre, self.mattered, 3, self.add, gap=3))
@@ -124,7 +124,8 @@ class DrawView(View):
                 button.setChecked(name == state.pad_tool)
             self.centre.setChecked(centres(dataset, new.view))
             self.mattered.setChecked(state.saliency)
-            self.add.setText(literal(f"Add as {dataset.classes[new.view.label]}", 16))
+            words = f"Add as {dataset.classes[new.view.label]}"
+            self.add.setText(literal(self.add.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, px(124))))
             self.strip.show_selection(new.view.selection)
         if not is_training or self._answer_pace.is_due(new, 0.08):
             self._show_answer(new)

@@ -18,7 +18,7 @@ from nnsim.ui.kit.widgets.buttons import pop_up
 from nnsim.ui.views.convolutional.frames import experiment_in, network_in
 from nnsim.ui.views.convolutional.menus import fill_unit_menu
 from nnsim.ui.views.convolutional.network import painting
-from nnsim.ui.views.convolutional.network.layout import LayerColumn
+from nnsim.ui.views.convolutional.network.layout import MapColumn
 from nnsim.ui.views.pictures.grid import image_of
 
 ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
@@ -31,10 +31,10 @@ class LayersCanvas(Canvas):
         super().__init__("Filters and feature maps")
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.columns: list[LayerColumn] = []
+        self.columns: list[MapColumn] = []
         self._outbox, self._backdrop = outbox, QPixmap()
 
-    def lay_out(self, columns: list[LayerColumn]) -> None:
+    def lay_out(self, columns: list[MapColumn]) -> None:
         self.columns, self._backdrop = columns, QPixmap()
         self.update()
 
@@ -87,7 +87,7 @@ class LayersCanvas(Canvas):
     def _draw_values(
         self,
         painter: QPainter,
-        column: LayerColumn,
+        column: MapColumn,
         inspection: Inspection | None,
         stage: ConvStage | None,
         seen: QRectF,

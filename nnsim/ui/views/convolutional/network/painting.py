@@ -17,13 +17,13 @@ from nnsim.ui.kit.drawing.pictures import draw_outline, draw_picture, mosaic, pa
 from nnsim.ui.kit.drawing.shades import as_image, shade_signed
 from nnsim.ui.kit.theme import colour, hairline, icon, pen, px
 from nnsim.ui.kit.widgets.text import CENTRE, RIGHT
-from nnsim.ui.views.convolutional.network.layout import FOOTER, LayerColumn, name_width
+from nnsim.ui.views.convolutional.network.layout import FOOTER, MapColumn, name_width
 
 _MOST_WIRES = 14  # rows on either side
 _MOST_CHANNELS = 16  # of a filter's picture
 
 
-def draw_backdrop(painter: QPainter, network: ConvNet, columns: Sequence[LayerColumn], height: int) -> None:
+def draw_backdrop(painter: QPainter, network: ConvNet, columns: Sequence[MapColumn], height: int) -> None:
     """What stays the same while the network learns: wires, frames and sizes."""
     for before, after in pairwise(columns):
         starts, ends = (
@@ -65,11 +65,11 @@ def draw_tiles(
             draw_picture(painter, within(tile, *pixels.shape) if is_fitted else tile, as_image(pixels))
 
 
-def draw_maps(painter: QPainter, column: LayerColumn, values: Floats, seen: QRectF) -> None:
+def draw_maps(painter: QPainter, column: MapColumn, values: Floats, seen: QRectF) -> None:
     draw_tiles(painter, column.maps, _scaled(values, 0.7), seen)
 
 
-def draw_weights(painter: QPainter, network: ConvNet, column: LayerColumn, seen: QRectF) -> None:
+def draw_weights(painter: QPainter, network: ConvNet, column: MapColumn, seen: QRectF) -> None:
     draw_tiles(
         painter,
         column.weights,
@@ -87,7 +87,7 @@ def draw_weights(painter: QPainter, network: ConvNet, column: LayerColumn, seen:
         icon("lock", "text").paint(painter, corner.adjusted(2, 2, -2, -2).toRect())
 
 
-def draw_outputs(painter: QPainter, column: LayerColumn, classes: Sequence[str], shares: Floats | None) -> None:
+def draw_outputs(painter: QPainter, column: MapColumn, classes: Sequence[str], shares: Floats | None) -> None:
     """Without `shares`, the bars are empty."""
     best, names = -1 if shares is None else int(shares.argmax()), name_width(classes)
     for place, (bar, name) in enumerate(zip(column.maps, classes, strict=True)):
@@ -104,7 +104,7 @@ def draw_outputs(painter: QPainter, column: LayerColumn, classes: Sequence[str],
             draw_text(painter, bar, percent(share), "on_accent" if share > 0.8 else "text", 10.5, CENTRE, True)
 
 
-def draw_region(painter: QPainter, column: LayerColumn, shape: tuple[int, ...], region: Region) -> None:
+def draw_region(painter: QPainter, column: MapColumn, shape: tuple[int, ...], region: Region) -> None:
     """`shape` is the layer's (channels, height, width)."""
     is_one = region.channel is not None and column.layer >= 0
     painter.setBrush(Qt.BrushStyle.NoBrush)

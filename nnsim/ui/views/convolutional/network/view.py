@@ -82,15 +82,16 @@ class ConvNetworkView(View):
     def _arrange(self) -> None:
         frame = self.canvas.frame
         width, height = self.width() - 2 * px(1), self.height() - px(5) - px(3)
-        columns = arranged(network_in(frame), frame.experiment.dataset.classes, width, height)
+        columns, is_narrow = arranged(network_in(frame), frame.experiment.dataset.classes, width, height)
         if width_of(columns) > width and not self._is_figure:
             height -= self._area.horizontalScrollBar().sizeHint().height()
-            columns = arranged(network_in(frame), frame.experiment.dataset.classes, width, height)
+            columns, is_narrow = arranged(network_in(frame), frame.experiment.dataset.classes, width, height)
         self.canvas.resize(max(width, width_of(columns)), height)
         self.canvas.lay_out(columns)
         for end, own in zip(self._ends, (columns[0], columns[-1]), strict=True):
             end.setGeometry(round(own.left + own.width / 2) - px(24), 0, px(48), px(20))
         for header, own in zip(self.headers, columns[1:], strict=False):
+            header.arrange(network_in(frame), is_narrow)
             header.move(round(own.left + (own.width - header.width()) / 2), 0)
         for insert, before, after in zip(self.inserts, columns, columns[1:], strict=False):
             middle = (before.left + before.width + after.left) / 2
