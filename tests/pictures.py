@@ -1,11 +1,14 @@
 """Pictures for tests to open and to prepare."""
 
 import functools
+import struct
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
+from PySide6.QtCore import QPointF
 
 import nnsim
+from nnsim.files.pictures.built_in import built_in_pictures
 
 # Lines through points of the unit square.
 PEN_PATHS = {
@@ -45,3 +48,30 @@ def phone_photo(digit):
     grey[:, :90] = 45
     grey += np.random.default_rng(0).normal(0, 5, grey.shape)
     return (grey[..., None] * (1, 0.97, 0.9)).clip(0, 255).astype(np.uint8)
+
+
+def mnist_pixels(count):
+    """(count, 28, 28) and their labels. Past 5,000, the pictures come again."""
+    dataset = built_in_pictures("mnist")
+    rows = np.arange(count) % len(dataset)
+    return dataset.inputs[rows].reshape(-1, 28, 28), dataset.labels[rows]
+
+
+def write_folder(folder, pixels, labels, ending="png"):
+    for number, (picture, label) in enumerate(zip(pixels, labels, strict=True)):
+        (folder / str(label)).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(picture).save(folder / str(label) / f"{number:05}.{ending}")
+    return folder
+
+
+def idx_bytes(values):
+    return struct.pack(f">HBB{values.ndim}I", 0, 8, values.ndim, *values.shape) + values.astype(np.uint8).tobytes()
+
+
+def pen_points(digit, room):
+    """Where a mouse goes to write a digit into a QRectF."""
+    side = 0.7 * room.height()
+    return [
+        room.topLeft() + QPointF(0.15 * room.width() + x * side, 0.15 * room.height() + y * side)
+        for x, y in PEN_PATHS[digit]
+    ]

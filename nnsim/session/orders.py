@@ -22,7 +22,6 @@ class Orders(QObject):
         self.trainer = Trainer(self)
         self.held: Held = None  # kept from training, while it is under the mouse
         self._order: Order | None = None
-        self._taken: Snapshot | None = None
         self._frames = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self._frames.timeout.connect(tick)
 
@@ -55,12 +54,16 @@ class Orders(QObject):
             return Until("epoch", 1 + (earlier.target if earlier and earlier.kind == "epoch" else experiment.epoch))
         return Until("mistake", updates + 2 * experiment.updates_per_epoch)
 
-    def take(self) -> Snapshot | None:
-        """The trainer's newest state, once, unless it stems from an earlier order."""
-        snapshot = self.trainer.snapshot
-        if snapshot is None or snapshot is self._taken or snapshot.order is not self._order:
+    def take(self, is_for_frame: bool = False) -> Snapshot | None:
+        """The trainer's newest state under the order that stands, once. A frame gets the oldest, unless it is over."""
+        states, snapshot = self.trainer.snapshots, None
+        while states:
+            if (state := states.popleft()).order is self._order:
+                snapshot = state
+                if is_for_frame and not (states and states[-1].finished):
+                    break
+        if snapshot is None:
             return None
-        self._taken = snapshot
         if snapshot.finished:
             self.give(snapshot.experiment, None)
         return snapshot

@@ -224,8 +224,8 @@ class Session(QObject):
         self._collect()
         self._orders.give(self.latest, None)
 
-    def _collect(self) -> None:
-        if (snapshot := self._orders.take()) is None:
+    def _collect(self, is_for_frame: bool = False) -> None:
+        if (snapshot := self._orders.take(is_for_frame)) is None:
             return
         experiment, kind = snapshot.experiment, snapshot.order.until.kind
         if experiment is not self.latest:
@@ -269,7 +269,7 @@ class Session(QObject):
         self.changed.emit(self.frame)
 
     def _next_frame(self) -> None:
-        self._collect()
+        self._collect(is_for_frame=True)
         measures, frame = self._measures, self.frame
         is_new = measures.assessment is not frame.assessment or measures.health is not frame.health
         if is_new or self.latest is not frame.latest or not self.is_training:

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -15,6 +16,8 @@ from nnsim.model.model import Held
 from nnsim.model.training import Run, Stop
 
 SLICE_SECONDS = 0.008
+# Measuring a large set for the history takes several frames, and the window shows these states meanwhile.
+_STATES_KEPT = 7
 
 
 class Until(NamedTuple):
@@ -41,16 +44,16 @@ class Snapshot:
 
 
 class Trainer(QThread):
-    """Trains in slices, and puts its newest state in `snapshot`. Nothing queues up.
+    """Trains in slices, and keeps its last few states in `snapshots`.
 
-    The GUI thread calls the methods, sets `speed` and reads `snapshot`.
+    The GUI thread calls the methods, sets `speed` and takes from `snapshots`.
     """
 
     failed = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.snapshot: Snapshot | None = None
+        self.snapshots = deque[Snapshot](maxlen=_STATES_KEPT)
         self.speed = 0  # updates a second; 0 is flat out
         self._wake = threading.Condition()
         self._order: Order | None = None
@@ -106,7 +109,7 @@ class Trainer(QThread):
             stop = run.advance_for(seconds, most, until_mistake=kind == "mistake") if most > 0 else None
             self._due = max(self._due - (run.updates - before), 0.0)
             finished = stop is not None or run.updates >= end
-            self.snapshot = Snapshot(order, run.snapshot(), run.last_batch()[:64], stop, finished)
+            self.snapshots.append(Snapshot(order, run.snapshot(), run.last_batch()[:64], stop, finished))
             if finished:
                 return
 

@@ -10,7 +10,7 @@ import subprocess
 import sys
 from importlib import import_module
 
-PARTS = ("training", "families", "window", "features", "tables")
+PARTS = ("training", "families", "pictures", "window", "features", "tables")
 
 
 @contextlib.contextmanager

@@ -37,6 +37,7 @@ class Inspection:
     picture: Shown
     layers: list[LayerValues]  # the input first, as the first layer sees it
     gradient: Floats  # laid out like the parameters
+    has_gradients: bool  # otherwise they mean nothing
 
     def weights(self, places: Integers) -> Floats:
         """NaN where the place is −1."""
@@ -58,7 +59,7 @@ def _as_maps(values: Floats | None) -> Floats:
 _latest: Inspection | None = None
 
 
-def inspect(network: ConvNet, picture: Shown) -> Inspection:
+def inspect(network: ConvNet, picture: Shown, with_gradients: bool = False) -> Inspection:
     """The gradients are those of the loss for the picture's label. Views that ask alike share one answer."""
     global _latest
     if (
@@ -66,24 +67,26 @@ def inspect(network: ConvNet, picture: Shown) -> Inspection:
         and known.network is network
         and known.picture.pixels is picture.pixels
         and known.picture[1:] == picture[1:]
+        and known.has_gradients >= with_gradients
     ):
         return known
     shape, machine = network.architecture, network.machine(Mode(is_traced=True))
     trace = machine.trace(
-        single_steps(picture.pixels[None], np.full((1, 1), float(picture.label)), channels=shape.image[0])
+        single_steps(picture.pixels[None], np.full((1, 1), float(picture.label)), channels=shape.image[0]),
+        with_gradients,
     )
     layers = []
     for name in ("input", *map(shape.name_of, range(len(shape.layers) + 1))):
         steps = [step for step in trace if step.label == name]
         a = next((step for step in steps if step.operation in ("convolve", "linear")), steps[-1])
         layers.append(LayerValues(*map(_as_maps, (a.values, steps[-1].values, a.gradient, steps[-1].gradient))))
-    _latest = found = Inspection(network, picture, layers, machine.gradient)
+    _latest = found = Inspection(network, picture, layers, machine.gradient, with_gradients)
     return found
 
 
-def inspection_of(experiment: Experiment[ConvNet], view: ViewState) -> Inspection:
+def inspection_of(experiment: Experiment[ConvNet], view: ViewState, with_gradients: bool = False) -> Inspection:
     """For the picture on show."""
-    return inspect(experiment.network, shown_picture(experiment.dataset, view))
+    return inspect(experiment.network, shown_picture(experiment.dataset, view), with_gradients)
 
 
 def outputs_after(network: ConvNet, pictures: Inputs, depth: int) -> Iterator[Floats]:

@@ -76,14 +76,15 @@ class TapeMachine(Machine[TapeRows]):
         """Put the state that a recurrent tape carries back to 0."""
         self._net.memory[:] = 0
 
-    def trace(self, rows: TapeRows) -> list[Traced]:
+    def trace(self, rows: TapeRows, with_gradients: bool = True) -> list[Traced]:
         """The input, then each operation, with values and gradients on one sample. The tape has to be a traced one.
 
         The parameters' gradient is left in `gradient`.
         """
         if not self._tape.is_traced or rows.starts.shape != (1,):
             raise ValueError("Only one row on a traced tape fits a trace")
-        self.summed_gradient(rows)
+        if with_gradients:
+            self.summed_gradient(rows)
         self.forward(rows, keeps_outputs=False)
         steps, memory = int(rows.lengths[0]), self._net.memory[:: self._lanes]
 

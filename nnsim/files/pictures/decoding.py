@@ -12,7 +12,7 @@ from nnsim.model.data.fitting import Pixels, opaque
 
 # Pillow knows others too, some of which start another program.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM")
-_MOST_PIXELS, _MOST_BYTES = 80_000_000, 200_000_000
+_MOST_PIXELS, _MOST_BYTES, _USUAL_BYTES = 80_000_000, 200_000_000, 60_000
 SCAN_SIDE = 1200  # a picture to classify needs no more
 
 
@@ -21,7 +21,8 @@ def decoded_picture(stream: IO[bytes], side: int) -> tuple[Image.Image, tuple[in
 
     A refusal is a clause, such as "it is damaged".
     """
-    if len(content := stream.read(_MOST_BYTES + 1)) > _MOST_BYTES:
+    content = stream.read(_USUAL_BYTES)  # a read reserves all that it may get
+    if len(content) == _USUAL_BYTES and len(content := content + stream.read(_MOST_BYTES)) > _MOST_BYTES:
         raise NnsimError(f"it is larger than {_MOST_BYTES // 10**6} MB")
     try:
         image: Image.Image = Image.open(io.BytesIO(content), formats=_FORMATS)

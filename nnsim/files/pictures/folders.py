@@ -1,10 +1,14 @@
 """A folder or a zip with a folder for each class, which may stand under train/ and test/."""
 
+import os
 import re
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +21,12 @@ from nnsim.files.pictures.haul import TEST, TRAIN, VALIDATION, Haul, PictureWish
 from nnsim.files.tables.cells import listed, quoted
 from nnsim.files.tables.table import Progress
 from nnsim.model import limits
-from nnsim.model.data.fitting import Pixels, fitted
+from nnsim.model.data.fitting import Pixels, fitted, resized
 from nnsim.model.notation import counted
 
 _SIDES = {TRAIN: "train|training", TEST: "test|testing|t10k", VALIDATION: "val|valid|validation|dev"}
 _SAMPLE = 60  # pictures, by which the size is chosen
+_AT_ONCE = 16  # pictures for each thread, between looks at Cancel
 _TINGE = 12  # JPEG leaves this much colour in a grey picture
 
 
@@ -84,7 +89,8 @@ def _is_colour(pixels: Pixels) -> bool:
     return len(pixels) == 3 and bool((pixels.max(axis=0) - pixels.min(axis=0)).max() > _TINGE)
 
 
-def _usual_size(pictures: Sequence[Labelled], wish: PictureWish, progress: Progress) -> tuple[int, int]:
+def _usual_size(pictures: Sequence[Labelled], wish: PictureWish, progress: Progress) -> tuple[tuple[int, int], bool]:
+    """The size for all, and whether their own are mostly larger than nnsim's largest."""
     sizes, is_colour = [], False
     for picture in pictures[:: max(1, len(pictures) // _SAMPLE)]:
         progress(0)
@@ -95,10 +101,26 @@ def _usual_size(pictures: Sequence[Labelled], wish: PictureWish, progress: Progr
         sizes.append(size)
         is_colour = is_colour or (not wish.is_grey and _is_colour(fitted(image, (3, 16, 16))))
     (commonest, times), *_ = Counter(sizes or [(1, 1)]).most_common(1)
-    if 2 * times <= len(sizes):
-        side = float(np.median([min(size) for size in sizes]))
-        return fitting_size(len(pictures), 3 if is_colour else 1, (side, side), wish)
-    return fitting_size(len(pictures), 3 if is_colour else 1, commonest, wish)
+    side = float(np.median([min(size) for size in sizes or [commonest]]))
+    usual = commonest if 2 * times > len(sizes) else (side, side)
+    return fitting_size(len(pictures), 3 if is_colour else 1, usual, wish), side > limits.PICTURE_SIDE.most
+
+
+def _fitted_all(
+    pictures: Sequence[Labelled], size: tuple[int, int], keeps_colour: bool
+) -> list[tuple[Pixels, tuple[int, int]] | str]:
+    """For each, its pixels and its own size, or why it cannot be used."""
+    found: list[tuple[Pixels, tuple[int, int]] | str] = []
+    for picture in pictures:
+        try:
+            image, own_size = opened_picture(picture.member, max(size))
+        except NnsimError as error:
+            found.append(str(error))
+            continue
+        small = resized(image, *size)
+        pixels = fitted(small, (3 if keeps_colour and image.mode == "RGB" else 1, *size))
+        found.append((pixels if len(pixels) == 1 or _is_colour(pixels) else fitted(small, (1, *size)), own_size))
+    return found
 
 
 def read_folder(members: Sequence[Member], wish: PictureWish, progress: Progress) -> Haul:
@@ -109,19 +131,25 @@ def read_folder(members: Sequence[Member], wish: PictureWish, progress: Progress
     if not pictures:
         raise NnsimError("A set of pictures needs a folder for each class, with that class's pictures in it.")
     limits.CLASSES.check(len({picture.label for picture in pictures}))
-    size, kept, stack, sizes = _usual_size(pictures, wish, progress), [], list[Pixels](), set[tuple[int, int]]()
-    has_room = not wish.is_grey and 3 * size[0] * size[1] * len(pictures) <= limits.PIXEL_VALUES.most
-    for number, picture in enumerate(pictures):
-        progress(number / len(pictures))
-        try:
-            image, own_size = opened_picture(picture.member, 2 * max(size))
-        except NnsimError as error:
-            skipped.append((quoted(picture.member.name), str(error)))
-            continue
-        pixels = fitted(image, (3 if has_room and image.mode == "RGB" else 1, *size))
-        stack.append(pixels if len(pixels) == 1 or _is_colour(pixels) else fitted(image, (1, *size)))
-        kept.append(picture)
-        sizes.add(own_size)
+    size, is_large = _usual_size(pictures, wish, progress)
+    has_room = 3 * size[0] * size[1] * len(pictures) <= limits.PIXEL_VALUES.most
+    fit = partial(_fitted_all, size=size, keeps_colour=has_room and not wish.is_grey)
+    kept, stack, sizes = [], list[Pixels](), set[tuple[int, int]]()
+    # Decoding lets other threads run, which pays only where it takes longer than the Python around it.
+    with ThreadPoolExecutor(workers := min(os.cpu_count() or 1, 8) if is_large else 1) as pool:
+        for start in range(0, len(pictures), _AT_ONCE * workers):
+            progress(start / len(pictures))
+            batch = pictures[start : start + _AT_ONCE * workers]
+            parts = pool.map(fit, (batch[at : at + _AT_ONCE] for at in range(0, len(batch), _AT_ONCE)))
+            for picture, found in zip(batch, chain.from_iterable(parts), strict=True):
+                if isinstance(found, str):
+                    skipped.append((quoted(picture.member.name), found))
+                    continue
+                kept.append(picture)
+                stack.append(found[0])
+                sizes.add(found[1])
+    if not (has_room or wish.is_grey):
+        notices.append("Took all the pictures as grey, so that they fit.")
     pixels = np.empty((len(stack), max(map(len, stack), default=1), *size), np.uint8)
     for number, one in enumerate(stack):
         pixels[number] = one

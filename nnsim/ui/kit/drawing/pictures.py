@@ -1,6 +1,7 @@
 """Pictures, filters and feature maps, drawn with sharp pixels."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -70,6 +71,20 @@ def draw_picture(painter: QPainter, room: QRectF, image: QImage, edge: str = "")
     painter.setRenderHints(hints)
     if edge:
         draw_outline(painter, room, edge)
+
+
+def draw_stack(painter: QPainter, rooms: Sequence[QRectF], pixels: Pixels) -> None:
+    """(rooms, height, width), each in its room. On screen they are cut from one image, which is quicker."""
+    _, height, width = pixels.shape
+    if is_exporting():
+        for room, one in zip(rooms, pixels, strict=True):
+            draw_picture(painter, room, as_image(one))
+        return
+    image, hints = as_image(pixels.reshape(-1, width)), painter.renderHints()
+    painter.setRenderHints(hints, False)
+    for place, room in enumerate(rooms):
+        painter.drawImage(room, image, QRectF(0, place * height, width, height))
+    painter.setRenderHints(hints)
 
 
 def draw_outline(painter: QPainter, room: QRectF, tone: str, width: float = 1) -> None:

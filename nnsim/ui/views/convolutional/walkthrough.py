@@ -63,7 +63,7 @@ class ConvWalkthroughView(StagedView):
 
     def passages(self, frame: Frame, place: int | None) -> list[Passage]:
         experiment, view = experiment_in(frame), frame.view
-        inspection, spot = inspection_of(experiment, view), chosen_spot(view)
+        inspection, spot = inspection_of(experiment, view, with_gradients=True), chosen_spot(view)
         narrator = ConvNarrator(experiment, inspection, spot, conv_state(view).place, view.decimals + EXTRA_DECIMALS)
         stages, row = stages_of(experiment.network, spot), inspection.picture.row
         self.note("Your drawing, as the chosen class" if row is None else f"Picture {row + 1:,}")

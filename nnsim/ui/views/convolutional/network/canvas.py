@@ -46,15 +46,16 @@ class LayersCanvas(Canvas):
         if not self.columns:
             return
         frame, network, state = self.frame, network_in(self.frame), conv_state(self.frame.view)
-        seen = QRectF(self.rect() if is_exporting() else self.visibleRegion().boundingRect())
+        seen = self.rect() if is_exporting() else self.visibleRegion().boundingRect()
         self._draw_backdrop(painter)
-        inspection = inspection_of(experiment_in(frame), frame.view) if frame.ready else None
         chosen = chosen_spot(frame.view)
-        stage = stage_on_show(frame, network, chosen) if inspection else None
-        for column in self.columns:
+        stage = stage_on_show(frame, network, chosen)
+        inspection = inspection_of(experiment_in(frame), frame.view, stage is not None) if frame.ready else None
+        for column in (each for each in self.columns if seen.left() - each.width < each.left < seen.right()):
             if column.weights:
-                painting.draw_weights(painter, network, column, seen)
-            self._draw_values(painter, column, inspection, stage, seen)
+                painting.draw_weights(painter, network, column)
+            if inspection:
+                self._draw_values(painter, column, inspection, stage)
         if state.sliding:
             self._cover_the_rest(painter, chosen)
         lit = state.hover or (followed_spot(inspection, stage.layer, chosen) if inspection and stage else chosen)
@@ -73,7 +74,7 @@ class LayersCanvas(Canvas):
     def _draw_backdrop(self, painter: QPainter) -> None:
         network, density = network_in(self.frame), self.devicePixelRatioF()
         if is_exporting():
-            painting.draw_backdrop(painter, network, self.columns, self.height())
+            painting.draw_backdrop(painter, network, self.columns, self.frame.experiment.dataset.classes, self.height())
             return
         if self._backdrop.size() != self.size() * density:
             self._backdrop = QPixmap(self.size() * density)
@@ -81,28 +82,25 @@ class LayersCanvas(Canvas):
             self._backdrop.fill(colour("panel"))
             with QPainter(self._backdrop) as inner:
                 inner.setRenderHints(painter.renderHints())
-                painting.draw_backdrop(inner, network, self.columns, self.height())
+                painting.draw_backdrop(
+                    inner, network, self.columns, self.frame.experiment.dataset.classes, self.height()
+                )
         painter.drawPixmap(0, 0, self._backdrop)
 
     def _draw_values(
-        self,
-        painter: QPainter,
-        column: MapColumn,
-        inspection: Inspection | None,
-        stage: ConvStage | None,
-        seen: QRectF,
+        self, painter: QPainter, column: MapColumn, inspection: Inspection, stage: ConvStage | None
     ) -> None:
         """On the walkthrough's way forward the later layers are still empty. On its way back, maps show δ."""
-        dataset = self.frame.experiment.dataset
-        is_ahead = stage is not None and stage.phase in ("input", "forward") and column.layer > stage.layer
-        values = inspection.at(column.layer) if inspection and not is_ahead else None
+        if stage and stage.phase in ("input", "forward") and column.layer > stage.layer:
+            return
+        values = inspection.at(column.layer)
         if column is self.columns[-1]:
-            painting.draw_outputs(painter, column, dataset.classes, values.outputs.ravel() if values else None)
-        elif values and column.layer < 0:
-            draw_picture(painter, column.maps[0], image_of(values.outputs, dataset))
-        elif values:
+            painting.draw_outputs(painter, column, values.outputs.ravel())
+        elif column.layer < 0:
+            draw_picture(painter, column.maps[0], image_of(values.outputs, self.frame.experiment.dataset))
+        else:
             is_passed = stage is not None and stage.phase == "backward" and column.layer >= stage.layer
-            painting.draw_maps(painter, column, values.of_sums if is_passed else values.outputs, seen)
+            painting.draw_maps(painter, column, values.of_sums if is_passed else values.outputs)
 
     def _cover_the_rest(self, painter: QPainter, spot: Spot) -> None:
         """Of the map that a sliding filter is filling."""

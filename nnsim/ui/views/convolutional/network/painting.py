@@ -13,8 +13,8 @@ from nnsim.engine.names import Floats
 from nnsim.model.convolutional.convnet import ConvNet, Pool
 from nnsim.model.notation import percent
 from nnsim.ui.kit.drawing.canvas import draw_segments, draw_text
-from nnsim.ui.kit.drawing.pictures import draw_outline, draw_picture, mosaic, part_of_picture, within
-from nnsim.ui.kit.drawing.shades import as_image, shade_signed
+from nnsim.ui.kit.drawing.pictures import draw_outline, draw_stack, mosaic, part_of_picture, within
+from nnsim.ui.kit.drawing.shades import shade_signed
 from nnsim.ui.kit.theme import colour, hairline, icon, pen, px
 from nnsim.ui.kit.widgets.text import CENTRE, RIGHT
 from nnsim.ui.views.convolutional.network.layout import FOOTER, MapColumn, name_width
@@ -23,8 +23,14 @@ _MOST_WIRES = 14  # rows on either side
 _MOST_CHANNELS = 16  # of a filter's picture
 
 
-def draw_backdrop(painter: QPainter, network: ConvNet, columns: Sequence[MapColumn], height: int) -> None:
-    """What stays the same while the network learns: wires, frames and sizes."""
+def draw_backdrop(
+    painter: QPainter, network: ConvNet, columns: Sequence[MapColumn], classes: Sequence[str], height: int
+) -> None:
+    """What stays the same while the network learns: wires, frames, names and sizes."""
+    for bar, name in zip(columns[-1].maps, classes, strict=True):
+        room = QRectF(bar.left() - name_width(classes) - px(5), bar.top(), name_width(classes), bar.height())
+        draw_text(painter, room, name, size=12, align=RIGHT)
+        painter.fillRect(bar, colour("window"))
     for before, after in pairwise(columns):
         starts, ends = (
             np.array([port.toTuple() for port in ports[:: 1 + len(ports) // _MOST_WIRES]])
@@ -52,31 +58,19 @@ def _scaled(values: Floats, least_share: float) -> Floats:
     """Each of (count, height, width) by its own largest, but one that is far below the usual stays faint."""
     with np.errstate(all="ignore"):
         largest = np.abs(values).max(axis=(1, 2), keepdims=True)
-        usual = largest.max() if values[0].size == 1 else least_share * np.median(largest)
+        usual = largest.max() if values[0].size == 1 else least_share * np.sort(largest, None)[len(largest) // 2]
         return np.asarray(values / np.maximum(largest, max(usual, 1e-300)))
 
 
-def draw_tiles(
-    painter: QPainter, tiles: Sequence[QRectF], values: Floats, seen: QRectF, is_fitted: bool = False
-) -> None:
-    """`values` is (tiles, height, width), from −1 to 1."""
-    for tile, pixels in zip(tiles, shade_signed(values, strength=1.0), strict=True):
-        if tile.intersects(seen):
-            draw_picture(painter, within(tile, *pixels.shape) if is_fitted else tile, as_image(pixels))
+def draw_maps(painter: QPainter, column: MapColumn, values: Floats) -> None:
+    draw_stack(painter, column.maps, shade_signed(_scaled(values, 0.7), strength=1.0))
 
 
-def draw_maps(painter: QPainter, column: MapColumn, values: Floats, seen: QRectF) -> None:
-    draw_tiles(painter, column.maps, _scaled(values, 0.7), seen)
-
-
-def draw_weights(painter: QPainter, network: ConvNet, column: MapColumn, seen: QRectF) -> None:
-    draw_tiles(
-        painter,
-        column.weights,
-        _scaled(mosaic(weight_pictures(network, column.layer)[:, :_MOST_CHANNELS]), 0.5),
-        seen,
-        True,
-    )
+def draw_weights(painter: QPainter, network: ConvNet, column: MapColumn) -> None:
+    pictures = _scaled(mosaic(weight_pictures(network, column.layer)[:, :_MOST_CHANNELS]), 0.5)
+    _, height, width = pictures.shape
+    tiles = column.weights if height == width else [within(tile, height, width) for tile in column.weights]
+    draw_stack(painter, tiles, shade_signed(pictures, strength=1.0))
     weights = network.tensors_of_layer(column.layer)[0]
     for place in np.flatnonzero(network.locks[weights.span].reshape(-1, weights.stored[-1]).all(axis=0)):
         corner = QRectF(0, 0, px(14), px(14))
@@ -87,21 +81,14 @@ def draw_weights(painter: QPainter, network: ConvNet, column: MapColumn, seen: Q
         icon("lock", "text").paint(painter, corner.adjusted(2, 2, -2, -2).toRect())
 
 
-def draw_outputs(painter: QPainter, column: MapColumn, classes: Sequence[str], shares: Floats | None) -> None:
-    """Without `shares`, the bars are empty."""
-    best, names = -1 if shares is None else int(shares.argmax()), name_width(classes)
-    for place, (bar, name) in enumerate(zip(column.maps, classes, strict=True)):
-        share = 0.0 if shares is None else float(np.nan_to_num(shares[place]))
-        room = QRectF(bar.left() - names - px(5), bar.top(), names, bar.height())
-        draw_text(painter, room, name, size=12, align=RIGHT, bold=place == best)
-        painter.fillRect(bar, colour("window"))
-        if share * bar.width() >= 0.5:
-            painter.fillRect(
-                QRectF(bar.topLeft(), bar.size()).adjusted(0, 0, (share - 1) * bar.width(), 0),
-                colour("accent", 1.0 if share > 0.8 else 0.4),
-            )
+def draw_outputs(painter: QPainter, column: MapColumn, shares: Floats) -> None:
+    best = shares.argmax()
+    for place, (bar, share) in enumerate(zip(column.maps, np.nan_to_num(shares).tolist(), strict=True)):
+        if share >= 0.01:
+            ink = colour("accent", 1.0 if share > 0.8 else 0.4)
+            painter.fillRect(bar.adjusted(0, 0, (share - 1) * bar.width(), 0), ink)
         if share >= 0.05 or place == best:
-            draw_text(painter, bar, percent(share), "on_accent" if share > 0.8 else "text", 10.5, CENTRE, True)
+            draw_text(painter, bar, percent(share), "on_accent" if share > 0.8 else "text", 10.5, CENTRE, place == best)
 
 
 def draw_region(painter: QPainter, column: MapColumn, shape: tuple[int, ...], region: Region) -> None:

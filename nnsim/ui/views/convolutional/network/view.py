@@ -16,7 +16,7 @@ from nnsim.ui.kit.widgets.text import CENTRE, Readout
 from nnsim.ui.views.convolutional.frames import network_in, picture_parts
 from nnsim.ui.views.convolutional.network.canvas import LayersCanvas
 from nnsim.ui.views.convolutional.network.header import LayerHeader, insert_button
-from nnsim.ui.views.convolutional.network.layout import arranged, width_of
+from nnsim.ui.views.convolutional.network.layout import HEADER, arranged, width_of
 
 
 def _shown(frame: Frame) -> tuple[object, ...]:
@@ -64,7 +64,7 @@ class ConvNetworkView(View):
             usual = f"{network.outline} · {counted(network.parameters.size, 'parameter')}"
             self.note("From this layer on, maps show δ" if stage and stage.phase == "backward" else usual)
         if differs(old, new, _shown):
-            self.canvas.update()
+            self.canvas.update(self.canvas.rect().adjusted(0, px(HEADER - 4), 0, 0))  # the controls stay as they are
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.canvas.columns:
