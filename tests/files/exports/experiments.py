@@ -1,7 +1,15 @@
-"""Experiments that use everything an exported model has to carry."""
+"""Experiments that use everything an exported model has to carry, and ways to run their exports."""
+
+import ast
+import importlib.util
+import runpy
 
 import numpy as np
+import onnx
+import onnxruntime
+import pytest
 
+from nnsim.files.exports import export_onnx, export_script
 from nnsim.model.data.columns import Column
 from nnsim.model.data.dataset import CLASSIFICATION, REGRESSION, Dataset
 from nnsim.model.data.encoding import Encoding, derived_features, in_order
@@ -9,6 +17,7 @@ from nnsim.model.dense.network import Network, output_count, usual_output
 from nnsim.model.experiment import Experiment
 from nnsim.model.settings import Settings
 
+runs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
 AWKWARD = (
     '"""\nraise SystemExit\n"""',
     "'''; raise SystemExit; '''",
@@ -41,3 +50,19 @@ def bare(activation):
     outputs = 2 if activation == "softmax" else 1
     network = Network([[[1.0, 0.0][:outputs]]], [[0.0] * outputs], [activation])
     return Experiment(network, Dataset([[0.0], [1.0]], ["no", "yes"]))
+
+
+def script(experiment, folder):
+    export_script(experiment, folder / "model.py", "numpy")
+    return runpy.run_path(str(folder / "model.py"))
+
+
+def session(experiment, folder):
+    export_onnx(experiment, folder / "model.onnx")
+    onnx.checker.check_model(folder / "model.onnx", full_check=True)
+    return onnxruntime.InferenceSession(folder / "model.onnx", providers=["CPUExecutionProvider"])
+
+
+def constants(path):
+    assignments = [node for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.Assign)]
+    return {node.targets[0].id: ast.literal_eval(node.value) for node in assignments if node.targets[0].id.isupper()}

@@ -2,11 +2,8 @@
 
 import ast
 import json
-import runpy
 
 import numpy as np
-import onnx
-import onnxruntime
 import pytest
 
 import nnsim
@@ -17,22 +14,11 @@ from nnsim.model.data.encoding import Feature
 from nnsim.model.dense.presets import first_sight
 from nnsim.model.edits.data import set_standardise, switch_features
 from nnsim.model.training import train
-from tests.files.exports.experiments import AWKWARD, bare, mixed
+from tests.files.exports.experiments import AWKWARD, bare, mixed, script, session
 from tests.setups import with_gaps
 
 HIDDEN = [name for name in ACTIVATIONS if name != "softmax"]
 SIZES = [0, 1e-13, 1e-12, 2e-12, 1e-7, 0.3, 1, 5, 19, 21, 29, 31, 40, 700, 800, 1e6, 1e15, 1e100, 1e300]
-
-
-def script(experiment, folder):
-    export_script(experiment, folder / "model.py", "numpy")
-    return runpy.run_path(str(folder / "model.py"))
-
-
-def session(experiment, folder):
-    export_onnx(experiment, folder / "model.onnx")
-    onnx.checker.check_model(folder / "model.onnx", full_check=True)
-    return onnxruntime.InferenceSession(folder / "model.onnx", providers=["CPUExecutionProvider"])
 
 
 @pytest.fixture(params=["numpy", "onnx"])

@@ -1,7 +1,6 @@
 """The PyTorch script. The tests that run it are skipped unless PyTorch is installed."""
 
 import ast
-import importlib.util
 import runpy
 import subprocess
 import sys
@@ -17,10 +16,9 @@ from nnsim.model.edits.data import switch_features
 from nnsim.model.evaluation import evaluate
 from nnsim.model.settings import Settings
 from nnsim.model.training import train
-from tests.files.exports.experiments import AWKWARD, bare, mixed
+from tests.files.exports.experiments import AWKWARD, bare, constants, mixed, runs_torch
 from tests.setups import with_gaps
 
-runs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
 IN_ORDER = {"shuffle": False, "batch_size": 7}
 
 
@@ -31,11 +29,6 @@ def written(tmp_path):
         return tmp_path / "model.py"
 
     return write
-
-
-def constants(path):
-    assignments = [node for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.Assign)]
-    return {node.targets[0].id: ast.literal_eval(node.value) for node in assignments if node.targets[0].id.isupper()}
 
 
 def flat(parameters):
