@@ -68,9 +68,9 @@ def idx_bytes(values):
     return struct.pack(f">HBB{values.ndim}I", 0, 8, values.ndim, *values.shape) + values.astype(np.uint8).tobytes()
 
 
-def pen_points(digit, room):
+def pen_points(digit, room, size=0.7):
     """Where a mouse goes to write a digit into a QRectF."""
-    side = 0.7 * room.height()
+    side = size * room.height()
     return [
         room.topLeft() + QPointF(0.15 * room.width() + x * side, 0.15 * room.height() + y * side)
         for x, y in PEN_PATHS[digit]

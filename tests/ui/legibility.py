@@ -5,7 +5,16 @@ from types import SimpleNamespace
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPolygonF
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QLabel, QLineEdit, QPlainTextEdit, QScrollBar, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QScrollBar,
+    QTableView,
+    QWidget,
+)
 
 from nnsim.ui.kit.widgets.buttons import Picker
 from nnsim.ui.kit.widgets.prose import Prose
@@ -27,6 +36,15 @@ def on_screen(user, size, presenting):
 def shown(window, *kinds):
     widgets = [w for w in window.findChildren(QWidget) if isinstance(w, kinds) and not isinstance(w, QScrollBar)]
     return [w for w in widgets if w.isVisible() and w.window() is window]
+
+
+def controls(user):
+    found = (w for kind in (QAbstractButton, QAbstractSlider, QLineEdit) for w in user.workspace.findChildren(kind))
+    return [
+        w
+        for w in found
+        if w.isVisible() and not isinstance(w, QScrollBar) and not isinstance(w.parent(), QLineEdit | QTableView)
+    ]
 
 
 def name_of(widget):

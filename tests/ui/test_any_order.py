@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 import nnsim
-from nnsim.analysis import families
+from nnsim.analysis.convolutional.view_state import shapes_of
 from nnsim.analysis.dense.signals import signals_at
 from nnsim.lessons.reading import built_in_lessons
 from nnsim.model.evaluation import evaluate
@@ -35,7 +35,6 @@ from nnsim.ui.kit.drawing.canvas import Canvas
 from nnsim.ui.kit.drawing.plot import Plot
 from nnsim.ui.kit.widgets.number_field import NumberField
 from nnsim.ui.launch import smooth_running
-from nnsim.ui.views.plane.tools import TOOLS
 from tests.setups import mazur, on, perceptron, with_gaps
 from tests.ui.user import LEFT, RIGHT, User, breathe, enter_file_name, wait_until
 
@@ -48,6 +47,7 @@ PASTED = [
     "1\t2\n3\t4",
     "u;v\n1;2,5\n2;3,5\n4;1,5",
     "?",
+    "\n".join(",".join(map(str, [row % 2, *range(row, row + 64)])) for row in range(9)),
     "playground.tensorflow.org/#networkShape=2&problem=regression",
 ]
 KEYS = ["Up", "Down", "Left", "Right", "Return", "Tab", "Esc", "Delete", "2", "+"]
@@ -65,7 +65,16 @@ def one_input_one_class():
     return nnsim.Experiment(nnsim.Network.create([1, 1]), nnsim.Dataset([1, 2], ["a", "a"]))
 
 
+def colour_pictures():
+    pixels = np.random.default_rng(0).integers(0, 256, (12, 3, 6, 9), np.uint8)
+    network = nnsim.ConvNet.create((3, 6, 9), 3, [nnsim.Conv(2, 3, 2, 2), nnsim.Pool(2, "average"), nnsim.Dense(9)])
+    return nnsim.Experiment(network, nnsim.Dataset.images(pixels, list("abc") * 4))
+
+
 STARTS = [
+    colour_pictures,
+    lambda: nnsim.open("strokes"),
+    lambda: nnsim.open("digits"),
     lambda: None,
     perceptron,
     mazur,
@@ -154,9 +163,10 @@ def machine_for(open_window, folder, faults, tally):
                 QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(bar.actions()[top % len(bar.actions())]).center())
                 self.clear_the_way(then)
 
-        @rule(name=st.sampled_from(list(families.family_named("dense").views)))
-        def go_to_a_view(self, name):
-            self.user.window.menus.run(f"view_{name}")
+        @rule(number=ANY)
+        def go_to_a_view(self, number):
+            names = list(self.user.frame.family.views)
+            self.user.window.menus.run(f"view_{names[number % len(names)]}")
 
         @rule(number=ANY, then=ANY)
         def press_a_button(self, number, then):
@@ -175,9 +185,10 @@ def machine_for(open_window, folder, faults, tally):
                 self.user.type(text, into=field)
                 self.clear_the_way(number)
 
-        @rule(tool=st.sampled_from(list(TOOLS)), number=ANY, start=PLACE, end=PLACE, undo_midway=st.booleans())
+        @rule(tool=ANY, number=ANY, start=PLACE, end=PLACE, undo_midway=st.booleans())
         def drag_on_a_picture(self, tool, number, start, end, undo_midway):
-            self.user.window.menus.run(f"tool_{tool}")
+            tools = [name for name in self.user.window.menus.actions if name.startswith("tool_")]
+            self.user.window.menus.run(tools[tool % len(tools)])
             if picture := self.pick([Plot, Plot, Canvas], number):
                 self.user.move(picture, at(picture, start))
                 self.user.press(picture, at(picture, start))
@@ -306,7 +317,11 @@ def machine_for(open_window, folder, faults, tally):
             assert user.workspace.top_bar.fields["batch_size"]._shown == str(experiment.settings.batch_size)
             if frame.assessment:
                 assert repr(frame.assessment.metrics) == repr(evaluate(experiment))
-            if view := views.get("network"):
+            if (view := views.get("network")) and frame.family.name == "convolutional":
+                assert [len(c.maps) for c in view.canvas.columns[1:]] == [
+                    s[0] for s in shapes_of(experiment.network)[1:]
+                ]
+            elif view:
                 assert tuple(column.size for column in view.canvas.places.columns) == experiment.network.sizes
             if view := views.get("boundary"):
                 assert len(view.plot.contents.pixels(view.plot.mapping)) == len(experiment.dataset)

@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QLineEdit, QScrollArea, QScrollBar, QStyle, QTableView
+from PySide6.QtWidgets import QScrollArea, QStyle
 
 from nnsim.analysis import families
 from nnsim.lessons.reading import read_lesson
@@ -10,17 +10,9 @@ from nnsim.model.dense.network import Parameter
 from nnsim.ui.kit.theme import THEMES, colour, look
 from nnsim.ui.lesson.homework import HomeworkDialog
 from tests.setups import perceptron
+from tests.ui.legibility import controls
 
 VIEWS = [name for name in families.family_named("dense").views if name not in ("lesson", "picture")]
-
-
-def controls(user):
-    found = (w for kind in (QAbstractButton, QAbstractSlider, QLineEdit) for w in user.workspace.findChildren(kind))
-    return [
-        w
-        for w in found
-        if w.isVisible() and not isinstance(w, QScrollBar) and not isinstance(w.parent(), QLineEdit | QTableView)
-    ]
 
 
 def test_every_control_has_a_name_and_a_tool_tip_and_takes_the_keyboard(user):

@@ -21,6 +21,7 @@ from nnsim.files.document import Document
 from nnsim.session.background import is_busy
 from nnsim.ui.launch import first_document
 from nnsim.ui.window import MainWindow
+from tests.pictures import pen_points
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -57,7 +58,9 @@ def _point(at):
 
 class User:
     def __init__(self, experiment=None, size=(1366, 740), ready=True, **view):
-        self.window = MainWindow(first_document() if experiment is None else Document(experiment, dense_view(**view)))
+        is_dense = experiment is not None and experiment.network.family == "dense"
+        views = [dense_view(**view)] if is_dense else []
+        self.window = MainWindow(first_document() if experiment is None else Document(experiment, *views))
         self.session = self.window.session
         self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(*size)
@@ -241,6 +244,15 @@ class User:
     def place(self, *points):
         for point in points:
             self.click(self.plot, self.on_plane(*point))
+
+    def draw(self, digit, size=0.7):
+        """On a cleared pad."""
+        pad = self.view("draw").pad
+        self.click(pad, button=RIGHT)
+        self.press(pad, (points := pen_points(digit, pad.room(), size))[0])
+        for point in points[1:]:
+            self.move(pad, point, LEFT)
+        self.release(pad, points[-1])
 
     def train_until(self, condition):
         self.window.setFocus()

@@ -44,7 +44,9 @@ def _dead(patient: _Sampled) -> Finding | None:
         f"{'Its' if len(dead) == 1 else 'Their'} sum is at most 0 all over "
         f"{counted(patient.pictures, 'training picture')}. ReLU has no slope there, so nothing more is learnt."
     )
-    remedy = Remedy("Draw their weights anew" if len(dead) > 1 else "Draw its weights anew", change(layers.renew, dead))
+    remedy = Remedy(
+        "Draw their weights anew" if len(dead) > 1 else "Draw its weights anew", change(layers.revive, dead)
+    )
     if experiment.progress.updates and rate > 3 * (usual := settings_for(experiment.dataset).learning_rate):
         cause += f" A learning rate of {brief(rate)} throws filters that far."
         title = f"Replay with a rate of {brief(usual)}"
@@ -56,7 +58,7 @@ def _overfitting(patient: _Sampled) -> Finding | None:
     """Large pictures can be moved and turned, so that the network never sees the same one twice."""
     finding, experiment = overfitting(patient), patient.experiment
     side = min(experiment.network.architecture.image[1:])
-    if finding is None or side < 16 or (experiment.settings.turn and experiment.settings.shift >= 2):
+    if finding is None or side < 16 or experiment.settings.turn or experiment.settings.shift:
         return finding
     title = "Replay, moving and turning at random"
     return replace(finding, remedy=replay_with(title, "augmentation", "change_shift", shift=2.0, turn=15.0))

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from nnsim.engine.names import Choice, Floats
+from nnsim.engine.optimizers import SQUARE
 from nnsim.errors import NnsimError
 from nnsim.model.convolutional.convnet import Conv, ConvNet, ConvNetArchitecture, Dense, Layer, Pool
 from nnsim.model.convolutional.presets import NO_CONVOLUTION, layers_for
@@ -148,6 +149,28 @@ def renew(experiment: Experiment[ConvNet], units: Iterable[tuple[int, int]]) -> 
         weights, bias = (tensor.places[number % tensor.shape[0]] for tensor in tensors)
         parameters[weights], parameters[bias], locks[weights], locks[bias] = fresh[weights], _LIVELY_BIAS, False, False
     return experiment.changed(network=network.changed(parameters=parameters, locks=locks))
+
+
+@edit("weights", "set_filter")
+def revive(experiment: Experiment[ConvNet], units: Sequence[tuple[int, int]]) -> Experiment[ConvNet]:
+    """Renew dead ones, and keep training from silencing them again at once.
+
+    So the next layer's weights from them start at 0. And the optimizer's mean squares, which have decayed to nothing
+    and would make the first steps huge, start as the largest of their tensor.
+    """
+    network, progress = experiment.network, experiment.progress
+    shape, parameters = network.architecture, network.parameters.copy()
+    moments = np.zeros((2, parameters.size)) if progress.moments is None else progress.moments.copy()
+    for layer, number in units:
+        _layer(experiment, layer)
+        after = next(own[0] for k in range(layer + 1, len(shape.layers) + 1) if (own := network.tensors_of_layer(k)))
+        onward = after.places.reshape(after.shape[0], shape.maps[layer + 1][-1], -1)[:, number : number + 1]
+        parameters[onward[~network.locks[onward]]] = 0
+        inward = [(tensor, tensor.places[number : number + 1]) for tensor in network.tensors_of_layer(layer)]
+        for tensor, places in (*inward, (after, onward)):
+            moments[SQUARE, places] = moments[SQUARE, tensor.span].max()
+    progress = progress if progress.moments is None else progress.changed(moments=moments)
+    return renew(experiment.changed(network=network.changed(parameters=parameters), progress=progress), units)
 
 
 def kernel(name: str, size: int) -> Floats:

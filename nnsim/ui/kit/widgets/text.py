@@ -28,14 +28,14 @@ def literal(text: str, longest: int = 60) -> str:
 
 
 def describe(widget: QWidget, name: str, hint: str) -> None:
-    widget.setAccessibleName(name)
+    widget.setAccessibleName(name.strip())
     widget.setAccessibleDescription(hint)
     widget.setToolTip(tip(hint))
 
 
 def named(widget: Widget, name: str) -> Widget:
     """Give a widget the name that a screen reader says."""
-    widget.setAccessibleName(name)
+    widget.setAccessibleName(name.strip())
     return widget
 
 

@@ -43,6 +43,6 @@ class PictureConfusionView(ConfusionView):
             heading = f"{counted(len(rows), 'picture')} of {dataset.classes[true]}, {verb}"
         elif assessment:
             rows = by_error(assessment, self.chart.part.rows & assessment.wrong)
-            heading = f"{counted(len(rows), 'mistake')}. Click a cell for its pictures"
+            heading = f"{counted(len(rows), 'mistake')}" + ", the worst first" * (len(rows) > 1)
         self.heading.setText(heading)
         self.strip.show_rows(dataset, rows, verdicts(dataset, rows, assessment))

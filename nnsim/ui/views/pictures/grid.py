@@ -109,7 +109,7 @@ class PictureGrid(Canvas):
                 draw_outline(painter, room, "accent", 2.5)
             text, tone = self._caption(place)
             under = QRectF(tile.left() - spare, tile.bottom() + 2, tile.width() + 2 * spare, px(_CAPTION) - 2)
-            draw_text(painter, under, text, tone, 11, CENTRE)
+            draw_text(painter, under, text * (under.bottom() <= self.height()), tone, 11, CENTRE)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip:

@@ -15,6 +15,7 @@ from nnsim.model.data.pictures import picture_shape
 from nnsim.ui.kit.drawing.canvas import Canvas, draw_caption, draw_message, is_exporting
 from nnsim.ui.kit.drawing.pictures import draw_outline, draw_picture, part_of_picture, shade_pictures, within
 from nnsim.ui.kit.drawing.shades import as_image, shade_signed
+from nnsim.ui.kit.theme import px
 from nnsim.ui.kit.view import Outbox
 from nnsim.ui.views.convolutional.frames import network_in
 from nnsim.ui.views.convolutional.network.canvas import ARROWS
@@ -49,6 +50,7 @@ class Pad(Canvas):
             painter.drawImage(room, raw)
         else:
             draw_picture(painter, room, image_of(picture.pixels, dataset))
+        if not (raw or picture.is_blank):
             self._draw_marks(painter, room, picture.pixels.shape[1:])
         draw_outline(painter, room, "accent" if self.hasFocus() else "edge")
         if picture.is_blank:
@@ -58,7 +60,7 @@ class Pad(Canvas):
             words += [f"turned by {state.angle:g}°"] * bool(state.angle)
             draw_caption(painter, room, " and ".join(words).replace("-", "−").capitalize())
         elif not raw and drawing_on_show(view):
-            draw_caption(painter, room, "As the network gets it")
+            draw_caption(painter, room, "As the network gets it" if room.width() > px(160) else "As it is read")
 
     def _raw(self) -> QImage | None:
         drawing, is_pen = drawing_on_show(self.frame.view), conv_state(self.frame.view).pad_tool in ("brush", "eraser")

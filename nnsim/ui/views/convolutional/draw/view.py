@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from nnsim.analysis.confusion import by_error
 from nnsim.analysis.convolutional.gallery import saliency
@@ -21,7 +21,7 @@ from nnsim.session.background import Job
 from nnsim.ui.kit.drawing.canvas import Canvas, draw_text, text_width
 from nnsim.ui.kit.theme import look, px
 from nnsim.ui.kit.view import Needs, Outbox, Pace, View, differs, is_steady
-from nnsim.ui.kit.widgets.boxes import boxed, column, row
+from nnsim.ui.kit.widgets.boxes import boxed, column, grid, row
 from nnsim.ui.kit.widgets.buttons import Button, Switch, Toggle
 from nnsim.ui.kit.widgets.text import CENTRE, RIGHT, Readout, literal
 from nnsim.ui.views.convolutional.draw.pad import Pad
@@ -86,9 +86,14 @@ class DrawView(View):
         self.add = Button("Add", hint, partial(outbox.do, "add_drawing"), kind="chip")
         self.control("points", self.add, lambda frame: why_not_added(frame.experiment.dataset, frame.view))
         self._tools = boxed(column(*self.tools.values(), clear, None, gap=2))
-        self._switches = boxed(column(self.centre, self.mattered, 3, self.add, gap=3))
-        side = boxed(column((self.answer, 1), self._switches, gap=2))
-        side.setFixedWidth(px(138))
+        self._choices = column(self.centre, self.mattered, self.add, gap=4)
+        self._switches, self._top = boxed(self._choices), grid(5, 5)
+        self._top.addWidget(self._tools, 0, 0, 2, 1)
+        self._top.addWidget(self.pad, 0, 1, 2, 1)
+        self._top.addWidget(self.answer, 0, 2)
+        self._top.setColumnStretch(1, 1)
+        self._top.setRowStretch(0, 1)
+        self._arrange(is_narrow=True)
         self.heading, self._aside = Readout(size=12.5, bold=True), Readout("muted", 11.5, align=RIGHT)
         self.strip = PictureGrid(
             "Pictures to look at", self._open, lambda menu: fill_selection_menu(menu, self.frame, outbox), 1
@@ -96,8 +101,7 @@ class DrawView(View):
         self._examples = boxed(
             column(row((self.heading, 4), (self._aside, 5), margins=(4, 0, 2, 0)), self.strip, gap=1)
         )
-        top = row(self._tools, (self.pad, 1), side, gap=6)
-        self.setLayout(column((top, 1), self._examples, self.legend, gap=5, margins=(7, 7, 9, 7)))
+        self.setLayout(column((self._top, 1), self._examples, self.legend, gap=5, margins=(7, 7, 9, 7)))
         self.setFocusProxy(self.pad)
 
     def hint(self) -> str:
@@ -108,12 +112,21 @@ class DrawView(View):
         return Needs(px(330), px(250))
 
     def figure(self) -> QWidget:
-        for controls in (self._tools, self._switches, self.legend):
+        for controls in (self._tools, self._switches, self._aside, self.legend):
             controls.hide()
         return self
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._examples.setVisible(self.height() >= px(340))
+        self._arrange(self.width() < px(390))
+
+    def _arrange(self, is_narrow: bool) -> None:
+        """Where the pad would be small, the switches go below it."""
+        self._top.removeWidget(self._switches)
+        self._top.addWidget(self._switches, *((2, 0, 1, 3) if is_narrow else (1, 2, 1, 1)))
+        self._choices.setDirection(QBoxLayout.Direction.LeftToRight if is_narrow else QBoxLayout.Direction.TopToBottom)
+        self.answer.setFixedWidth(px(84 if is_narrow else 138))
+        self.centre.setText("Centre" if is_narrow else "Centre and scale")
 
     def redraw(self, old: Frame | None, new: Frame) -> None:
         state, dataset, is_training = conv_state(new.view), new.experiment.dataset, is_steady(old, new)
@@ -125,7 +138,7 @@ class DrawView(View):
             self.centre.setChecked(centres(dataset, new.view))
             self.mattered.setChecked(state.saliency)
             words = f"Add as {dataset.classes[new.view.label]}"
-            self.add.setText(literal(self.add.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, px(124))))
+            self.add.setText(literal(self.add.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, px(100))))
             self.strip.show_selection(new.view.selection)
         if not is_training or self._answer_pace.is_due(new, 0.08):
             self._show_answer(new)

@@ -1,5 +1,6 @@
 """A patch beside its weights, as numbers to type, drag and paint."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -87,7 +88,8 @@ class WeightGrids(Canvas):
             return None
         room = self.rooms()[1]
         if place == self.channel.bias:
-            return QRectF(max(room.right(), room.left() + px(120)) - px(_BIAS), 3, px(_BIAS), px(TITLE - 7))
+            right = min(max(room.right(), room.left() + px(120)), self.width() - 2)
+            return QRectF(right - px(_BIAS), 3, px(_BIAS), px(TITLE - 7))
         found = np.argwhere(self.channel.places == place)
         return part_of_picture(room, self.channel.places.shape, *found[0].tolist()) if len(found) else None
 
@@ -130,9 +132,11 @@ class WeightGrids(Canvas):
         cell, known = part_of_picture(room, values.shape, 0, 0, 1, 1), np.nan_to_num(values)
         texts = (
             [self._text(value) for value in values.ravel()]
-            if cell.height() >= px(14) and cell.width() >= px(22)
+            if cell.height() >= px(14) and cell.width() >= px(20)
             else []
         )
+        if texts and text_width(max(texts, key=len), 9) > cell.width() - 3:
+            texts = [re.sub(r"^(−?)0\.", r"\1.", text) for text in texts]
         if is_pixels:
             pixels = ramp("text", 0.36 if texts else 1.0).take((known.clip(0, 1) * (LEVELS - 1)).astype(np.intp))
         else:
