@@ -10,6 +10,7 @@ from pathlib import Path
 
 import smoke_window
 from layout import ARCHIVE, NOTICES, ROOT, SYSTEM, VERSION
+from PIL import Image
 from screen import require_programs, virtual_screen
 from trial import Failure, Trial, expect, unpacked
 
@@ -60,6 +61,19 @@ def try_exports(trial: Trial) -> None:
         expect(mark in (trial.documents / arguments[0]).read_bytes(), f"{arguments[0]} is not what it should be.")
 
 
+def try_pictures(trial: Trial) -> None:
+    results = trial.results("digits", "--epochs", "10", "-o", "digits.nnsim")
+    expect(results["test_accuracy"] > 0.9, "It did not learn the digits.")
+    trial.run("export", "digits.nnsim", "digits.png", "--view", "window")
+    bar = Image.new("L", (300, 300), 255)
+    bar.paste(0, (130, 50, 170, 250))
+    files = [f"one.{ending}" for ending in ("png", "jpg", "webp", "avif", "tif")]
+    for file in files:
+        bar.save(trial.documents / file)
+    rows = list(csv.DictReader(trial.run("predict", "digits.nnsim", *files).splitlines()))
+    expect([row["predicted label"] for row in rows] == ["1"] * len(files), f"It misread the pictures: {rows}")
+
+
 def try_lessons(trial: Trial) -> list[dict[str, str]]:
     lessons = list(json.loads(trial.run("lessons", "--json")))
     files = list((ROOT / "resources" / "lessons").glob("*.toml"))
@@ -96,6 +110,7 @@ def smoke(trial: Trial) -> None:
             smoke_window.later_launches(trial, screen, PICTURES, lessons[0])
         print(f"Pictures of the window are in {PICTURES}.")
     expect(trial.machine_code() == compiled and not compiles(trial), "A later launch compiled again.")
+    try_pictures(trial)
     expect(compiles(trial, NNSIM_CACHE_DIR=str(folder / "cache")), "This test can no longer tell when numba compiles.")
     expect(SYSTEM == "windows" or not (folder / "cache").exists(), "The bundle's folder was not read-only.")
 

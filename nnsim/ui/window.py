@@ -138,6 +138,7 @@ class MainWindow(Guarded, QMainWindow):
         if family is self._menus_of:
             return
         self._menus_of = family
+        QTimer.singleShot(0, self, lambda: session.hold(None))  # a view that goes in mid-drag never lets go
         own: FamilyMenus = imported(family.actions)(ActionContext(session, self.outbox, self, self.opener.start))
         self.opener.take_picture = own.take_picture
         table = {
@@ -150,7 +151,7 @@ class MainWindow(Guarded, QMainWindow):
             **view_actions(session, self.display, self.preferences),
             **lesson_actions(session, self.document, self.lessons),
         }
-        self.menus.build(table | help_actions(self, table), own)
+        self.menus.build(table | help_actions(self, table, own.keys), own)
 
     def _settle(self) -> None:
         self.session.pause()

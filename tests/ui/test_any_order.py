@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLineEdit,
 )
+from shiboken6 import isValid
 
 import nnsim
 from nnsim.analysis.convolutional.view_state import shapes_of
@@ -194,8 +195,10 @@ def machine_for(open_window, folder, faults, tally):
                 self.user.press(picture, at(picture, start))
                 if undo_midway:
                     self.user.window.menus.run("undo")
-                self.user.move(picture, at(picture, end), LEFT)
-                self.user.release(picture, at(picture, end))
+                    breathe()
+                if isValid(picture):  # Undo may have switched the family
+                    self.user.move(picture, at(picture, end), LEFT)
+                    self.user.release(picture, at(picture, end))
 
         @rule(number=ANY, place=PLACE, button=st.sampled_from([LEFT, LEFT, RIGHT]), notches=st.integers(-30, 30))
         def click_and_turn_the_wheel(self, number, place, button, notches):
@@ -216,11 +219,12 @@ def machine_for(open_window, folder, faults, tally):
             self.leave_popups()
             QApplication.clipboard().setText(text)
             self.user.window.menus.run("paste")
-            if dialog := QApplication.activeModalWidget():
-                wait_until(lambda: not hasattr(dialog, "problem") or not dialog._job.is_busy)
-                if "Open" in dialog.buttons and dialog.buttons["Open"].isEnabled():
-                    QTest.mouseClick(dialog.buttons["Open"], LEFT)
-                    wait_until(lambda: QApplication.activeModalWidget() is not dialog)
+            self.user.session.pause()
+            self.user.settle()  # one preview may hand over to the other
+            dialog = QApplication.activeModalWidget()
+            if dialog and "Open" in dialog.buttons and dialog.buttons["Open"].isEnabled():
+                QTest.mouseClick(dialog.buttons["Open"], LEFT)
+                wait_until(lambda: QApplication.activeModalWidget() is not dialog)
             self.clear_the_way(then)
 
         @rule(number=ANY)

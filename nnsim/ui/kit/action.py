@@ -50,6 +50,9 @@ class ActionContext(NamedTuple):
     start: Callable[[Document], None]  # in place of the open one, once that is safe
 
 
+KeyRow = tuple[str, str, str]  # on the shortcut sheet: the key, where it works, and what it does
+
+
 class FamilyMenus(NamedTuple):
     """A family's actions, and where they stand."""
 
@@ -60,6 +63,7 @@ class FamilyMenus(NamedTuple):
     steps: Entries = ()
     view: Entries = ()
     exports: Entries = ()
+    keys: tuple[KeyRow, ...] = ()  # those that belong to its views, and so to no action
     take_picture: Callable[[NDArray[np.uint8]], None] | None = None  # one that was opened, dropped or pasted
 
 

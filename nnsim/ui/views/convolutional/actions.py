@@ -187,5 +187,11 @@ def convolutional_menus(context: ActionContext) -> FamilyMenus:
         new=("new",),
         edit=SELECTION,
         view=("saliency", "reveal_test", "log_loss"),
+        keys=(
+            ("0 to 9", "Choose the class", "The one with that name, or else the one in that place."),
+            ("Arrows", "On the pad", "Move the picture or, with Shift, turn it."),
+            ("Arrows", "In the network", "Move over a map or, with Shift, to another map or layer."),
+            ("Arrows", "On a filter", "Choose a weight. Then type its value."),
+        ),
         take_picture=partial(_take_picture, context),
     )

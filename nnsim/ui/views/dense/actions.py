@@ -136,4 +136,9 @@ def dense_menus(context: ActionContext) -> FamilyMenus:
         steps=("step_mistake",),
         exports=("", "export_worksheet", "export_answers", "export_stages"),
         view=("flat", "mark_wrong", "show_test", "reveal_test", "all_lines", "all_numbers", "log_loss", "fit"),
+        keys=(
+            ("1 to 9", "Choose the class", "With the Select tool, the selected points get it too."),
+            ("Arrows", "On the plane", "Move the probe. Enter uses the tool there, and + and − zoom."),
+            ("Arrows", "On the graph", "Choose a neuron. Enter edits its weights one after another."),
+        ),
     )
