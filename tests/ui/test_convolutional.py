@@ -194,13 +194,24 @@ def test_health_marks_a_dead_filter_and_its_button_revives_it(open_window):
     wait_until(lambda: user.frame.health and not user.frame.health.findings)
 
 
-def test_compare_trains_a_dense_network_beside_it_and_sweeps(open_window):
+def test_compare_trains_a_dense_network_beside_it(open_window):
     user = open_window(nnsim.open("strokes"))
     view = user.view("compare")
     user.click("Pin a dense one")
     user.train(3)
     pinned, now = (side.assessment.experiment for side in view.pair.pictures.sides)
     assert (pinned.network.architecture.layers, pinned.epoch) == ((Dense(32),), now.epoch)
+
+
+def test_a_sweep_tries_numbers_of_filters(open_window):
+    user = open_window(nnsim.open("strokes"))
+    user.view("compare")
+    user.click("Many seeds")
+    user.type("2", into="Seeds", enter=False)
+    user.click("Run")
+    user.settle()
+    sweep = user.frame.view.sweep
+    assert (sweep.values, len(sweep.trials)) == ((1, 3, 8), 6)
 
 
 def colourful():

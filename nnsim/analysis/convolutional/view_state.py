@@ -45,7 +45,9 @@ def _first_spot(dataset: Dataset, maps: tuple[int, int, int]) -> Spot:
     if not len(dataset):
         return Spot(0, 0, maps[1] // 2, maps[2] // 2)
     grey = dataset.inputs[dataset.train.argmax()].reshape(picture_shape(dataset.layout)).mean(axis=0)
-    patch = [max(1, min(side - count + 1, side // 3)) for side, count in zip(grey.shape, maps[1:], strict=True)]
+    patch = [
+        min(side, max(3, min(side - count + 1, side // 3))) for side, count in zip(grey.shape, maps[1:], strict=True)
+    ]
     variety = sliding_window_view(grey, patch).std(axis=(2, 3))
     place = np.unravel_index(variety.argmax(), variety.shape)
     return Spot(

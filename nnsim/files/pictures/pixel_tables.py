@@ -15,7 +15,7 @@ from nnsim.files.pictures.haul import TRAIN, Haul, PictureWish
 from nnsim.files.pictures.stacks import Stack, haul_of, square_shape
 from nnsim.files.tables.cells import Row, quoted
 from nnsim.files.tables.forms import WORKBOOKS, unpacked
-from nnsim.files.tables.labels import cleaned, is_missing
+from nnsim.files.tables.labels import cleaned, is_missing, usual_spellings
 from nnsim.files.tables.reading import rows_in
 from nnsim.files.tables.table import Progress, Reading, part_of
 from nnsim.model import limits
@@ -110,6 +110,23 @@ def _wished_column(label: str | int, names: Sequence[str], width: int) -> int:
     return width - 1 if int(label) < 0 else int(label) - 1
 
 
+def _labels(cells: list[str], notices: list[str]) -> NDArray[Any]:
+    """Empty where one is missing."""
+    texts = {cell: "" if is_missing(cell) else cleaned(cell) for cell in set(cells)}
+    texts |= {cell: label_text(_number(text)) for cell, text in texts.items() if np.isfinite(_number(text))}
+    usual = usual_spellings(Counter(map(texts.__getitem__, cells)))
+    notices += [f"Read the label {quoted(odd)} as {quoted(name)}." for odd, name in islice(usual.items(), 8)]
+    return np.array([usual.get(texts[cell], texts[cell]) for cell in cells])
+
+
+def _by_their_names(pixels: NDArray[Any], names: Sequence[str]) -> NDArray[Any]:
+    """Numbered pixels may stand in any order, such as pixel1, pixel10, pixel2."""
+    numbers = [tuple(map(int, re.findall(r"\d{1,9}", name))) for name in names]
+    order = sorted(range(len(names)), key=numbers.__getitem__)
+    is_one_series = len({re.sub(r"\d+", "", name).strip() for name in names}) == 1 and len(set(numbers)) == len(names)
+    return pixels[:, order] if is_one_series and order != sorted(order) else pixels
+
+
 def read_pixel_table(source: Path | str, reading: Reading, wish: PictureWish, progress: Progress) -> Haul:
     rows, outline, _ = rows_in(_content(source), reading, part_of(progress, 0, 0.9))
     width, names, skipped = outline.reach, outline.names or [], list[tuple[str, str]]()
@@ -128,6 +145,8 @@ def read_pixel_table(source: Path | str, reading: Reading, wish: PictureWish, pr
     if not blocks:
         raise NnsimError("It has no rows of data.")
     pixels, notices, labels = np.concatenate(blocks), [], None
+    if _pixel_columns(names):
+        pixels = _by_their_names(pixels, names[inner.start : inner.stop])
     if aside:
         named = [place for place in aside if place < len(names) and _LABEL_NAME.match(names[place].strip())]
         named = named if wish.label is None else [_wished_column(wish.label, names, width)]
@@ -136,9 +155,7 @@ def read_pixel_table(source: Path | str, reading: Reading, wish: PictureWish, pr
         place = max(named or aside, key=lambda p: _label_likeness(aside[p], pixels[:, -(p >= inner.start)]))
         title = quoted(names[place]) if place < len(names) else f"the {'last' if place else 'first'} column"
         notices += [f"Took {title} as the label."] * (wish.label is None)
-        texts = {cell: "" if is_missing(cell) else cleaned(cell) for cell in set(aside[place])}
-        texts |= {cell: label_text(_number(text)) for cell, text in texts.items() if np.isfinite(_number(text))}
-        labels = np.array([texts[cell] for cell in aside.pop(place)])
+        labels = _labels(aside.pop(place), notices)
     if not square_shape(len(inner)):  # the other end is a pixel too
         other, cells = aside.popitem()
         end = _numbers([[cell] for cell in cells])

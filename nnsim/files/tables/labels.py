@@ -43,7 +43,7 @@ def _missing_names(names: set[str]) -> frozenset[str]:
     return _NOTHING - {"NA"} if are_codes and len(others) > 1 and "YES" not in others else _NOTHING
 
 
-def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
+def usual_spellings(counts: Counter[str]) -> dict[str, str]:
     """Male, male and MALE become the commonest of them. In a and A, or AaBb and aabb, the case is the meaning."""
     groups = defaultdict(list)
     for name, _ in counts.most_common():
@@ -77,7 +77,7 @@ def with_labels(column: TableColumn, step: Callable[[], None]) -> TableColumn:
     for cell, name in names.items():
         if name not in nothing:
             counts[name] += raw[cell]
-    usual = {} if declared else _usual_spellings(counts)
+    usual = {} if declared else usual_spellings(counts)
     if len(counts) - len(usual) > limits.INPUTS.most:
         return _unlabelled(column, step)
     places = {name: place for place, name in enumerate(sorted(counts.keys() - usual.keys(), key=label_order))}

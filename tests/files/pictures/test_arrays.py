@@ -128,6 +128,17 @@ def test_a_table_of_pixels_has_its_label_first_or_last(tmp_path, opened, label_f
     assert_is_the_set(opened(path, form="images")[0])
 
 
+def test_numbered_pixels_may_stand_in_any_order_and_a_label_in_any_case(tmp_path, opened):
+    order, words = sorted(range(784), key=str), ["even", "odd"] * 29 + ["Even", "ODD"]
+    rows = [
+        [*(f"pixel{k}" for k in order), "label"],
+        *([*row[order], word] for row, word in zip(FLAT, words, strict=True)),
+    ]
+    (tmp_path / "set.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    dataset, told = opened(tmp_path / "set.csv", form="images")
+    assert np.array_equal(dataset.inputs, FLAT) and dataset.classes == ("even", "odd") and "“ODD” as “odd”" in told
+
+
 def test_a_table_stays_a_table_unless_pictures_are_asked_for_and_says_how(tmp_path, opened):
     dataset, told = opened(write_table(tmp_path / "set.csv", label_first=False))
     assert dataset.input_columns and "--as images" in told
