@@ -29,6 +29,13 @@ def test_the_example_of_the_other_families_runs():
     assert names["trained"].epoch == 60
 
 
+def test_the_examples_on_pictures_run(qapp, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (commands,), (example,) = blocks("pictures.md", "sh"), blocks("pictures.md", "python")
+    assert [run(shlex.split(line)[1:]) for line in commands.splitlines()] == [0] * commands.count("\n")
+    exec(example, {})
+
+
 def test_the_example_commands_run_one_after_another(qapp, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (example,) = blocks("commands.md", "sh")

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from nnsim.analysis import families
 from nnsim.analysis.dense.view_state import dense_view
+from nnsim.analysis.view_state import ViewState
 from nnsim.files.document import Document
 from nnsim.session.background import is_busy
 from nnsim.ui.launch import first_document
@@ -59,7 +60,7 @@ def _point(at):
 class User:
     def __init__(self, experiment=None, size=(1366, 740), ready=True, **view):
         is_dense = experiment is not None and experiment.network.family == "dense"
-        views = [dense_view(**view)] if is_dense else []
+        views = [dense_view(**view)] if is_dense else [ViewState(**view)] * bool(view)
         self.window = MainWindow(first_document() if experiment is None else Document(experiment, *views))
         self.session = self.window.session
         self.window.setWindowState(Qt.WindowState.WindowNoState)

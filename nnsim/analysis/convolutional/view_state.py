@@ -49,10 +49,8 @@ def _first_spot(dataset: Dataset, maps: tuple[int, int, int]) -> Spot:
         min(side, max(3, min(side - count + 1, side // 3))) for side, count in zip(grey.shape, maps[1:], strict=True)
     ]
     variety = sliding_window_view(grey, patch).std(axis=(2, 3))
-    place = np.unravel_index(variety.argmax(), variety.shape)
-    return Spot(
-        0, 0, *(int(at) * count // side for at, count, side in zip(place, maps[1:], variety.shape, strict=True))
-    )
+    sides = zip(np.unravel_index(variety.argmax(), variety.shape), maps[1:], variety.shape, strict=True)
+    return Spot(0, 0, *(int(at) * min(count, side) // side + max(count - side, 0) // 2 for at, count, side in sides))
 
 
 @dataclass(frozen=True)

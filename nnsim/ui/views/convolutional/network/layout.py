@@ -18,7 +18,7 @@ _HEADER_WIDTHS: dict[type, tuple[int, int]] = {Conv: (112, 66), Pool: (62, 40), 
 _LEAST_ROOMY = 38  # the pitch
 BAR = 46
 _GAP, _MARGIN = 16, 9
-_PITCHES = range(100, 29, -2)  # below the last, the view scrolls
+_PITCHES = (*range(100, 23, -2), 30)  # where none fits, the view scrolls at the last
 
 
 class MapColumn(NamedTuple):
@@ -69,7 +69,7 @@ def _column(
     elif isinstance(own, Pool):
         size = 0.72 * side, 0.72 * side
     else:
-        pitch = pitch if has_weights else min(max(room.height() / count, px(15 if own else 19)), px(32))
+        pitch = pitch if has_weights else min(max(room.height() / count, px(15 if own else 17)), px(32))
         weights, dot = side * has_weights, min(pitch - px(4), px(8 if has_weights and own else 17))
         size, name = ((dot, side if has_weights else dot), 0) if own else ((px(BAR), dot), name_width(classes) + px(6))
     lead = weights + px(3) * has_weights + name

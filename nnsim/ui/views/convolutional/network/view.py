@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from nnsim.analysis.convolutional.stages import stage_on_show
-from nnsim.analysis.convolutional.view_state import chosen_spot
+from nnsim.analysis.convolutional.view_state import Spot, chosen_spot
 from nnsim.analysis.frame import Frame
 from nnsim.model.notation import counted
 from nnsim.ui.kit.theme import px
@@ -21,6 +21,12 @@ from nnsim.ui.views.convolutional.network.layout import HEADER, arranged, width_
 
 def _shown(frame: Frame) -> tuple[object, ...]:
     return frame.experiment.network, frame.view.own, frame.view.showing, frame.health, *picture_parts(frame)
+
+
+def _followed(frame: Frame) -> Spot:
+    """The map that has to be in view."""
+    stage = stage_on_show(frame, network_in(frame), spot := chosen_spot(frame.view))
+    return Spot(stage.layer) if stage else Spot(*spot[:2])
 
 
 class ConvNetworkView(View):
@@ -58,8 +64,8 @@ class ConvNetworkView(View):
             before = old and (network_in(old).architecture, old.experiment.dataset.classes)
             if before != (network.architecture, new.experiment.dataset.classes):
                 self._arrange()
-            if old and chosen_spot(old.view)[:2] != chosen_spot(new.view)[:2]:
-                self._area.ensureVisible(*self.canvas.place_of(chosen_spot(new.view)).center().toPoint().toTuple())
+            if old and _followed(old) != _followed(new):
+                self._area.ensureVisible(*self.canvas.place_of(_followed(new)).center().toPoint().toTuple())
             stage = stage_on_show(new, network, chosen_spot(new.view))
             usual = f"{network.outline} · {counted(network.parameters.size, 'parameter')}"
             self.note("From this layer on, maps show δ" if stage and stage.phase == "backward" else usual)
