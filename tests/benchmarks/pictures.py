@@ -77,7 +77,8 @@ def measure(name):
 
     data, *views = WORKLOADS[name]
     experiment, found = experiment_of(data), {}
-    epochs = max(1, round(1 / timed(lambda: nnsim.train(nnsim.train(experiment, 0), 1))))
+    nnsim.train(experiment, 1)  # loads the engine
+    epochs = max(1, round(1 / timed(lambda: nnsim.train(experiment, 1))))
     pace = 3 * epochs * experiment.updates_per_epoch / timed(lambda: nnsim.train(experiment, 3 * epochs))
     with smooth_running():
         user = User(experiment, size=(1366, 740), speed=0)

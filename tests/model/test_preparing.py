@@ -4,7 +4,7 @@ from PIL import Image
 
 import nnsim
 from nnsim.files.pictures.built_in import BUILT_IN_PICTURES, built_in_pictures
-from nnsim.model.data.preparing import is_centred, is_ink, prepared
+from nnsim.model.data.preparing import all_prepared, is_centred, is_ink, prepared
 from tests.pictures import PEN_PATHS, drawing, phone_photo, trained_on
 
 
@@ -92,6 +92,13 @@ def test_any_picture_comes_out_in_the_right_shape_and_a_blank_one_stays_blank(na
     for centre in (None, True, False):
         assert prepared(noise, dataset, centre).shape == dataset.layout.shape
         assert not prepared(np.zeros(shape, np.uint8), dataset, centre).any()
+
+
+def test_many_pictures_are_prepared_as_each_would_be():
+    dataset = built_in_pictures("mnist")
+    own = dataset.inputs[:3].reshape(3, 28, 28)
+    pictures = [own[0], 255 - own[1], drawing("4"), np.roll(own[2], 6, 1), own[2], 0 * own[0]]
+    assert np.array_equal(all_prepared(pictures, dataset), [prepared(picture, dataset) for picture in pictures])
 
 
 def test_numbers_that_are_not_bytes_are_refused():

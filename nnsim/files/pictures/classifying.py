@@ -18,9 +18,10 @@ from nnsim.files.spreadsheet import Cell, prediction_columns
 from nnsim.files.tables.table import Progress, Reading, part_of
 from nnsim.model.data.fitting import Pixels
 from nnsim.model.data.pictures import as_bytes, picture_shape
-from nnsim.model.data.preparing import prepared
+from nnsim.model.data.preparing import all_prepared
 from nnsim.model.experiment import Experiment
 
+_VALUES_AT_ONCE = 200_000
 # A picture's name, and its pixels or why there are none.
 _Found = Iterator[tuple[str, Pixels | str]]
 
@@ -60,15 +61,19 @@ def classified(
     experiment: Experiment[Any], paths: Sequence[str], reading: Reading, progress: Progress
 ) -> tuple[list[list[Cell]], list[str]]:
     """A header and a row for each picture, and what to tell the user. Each is prepared like the training pictures."""
-    names, stack, problems, notices = list[str](), [], dict[int, str](), list[str]()
-    shape = picture_shape(experiment.dataset.layout)
+    names, stack, problems, notices = list[str](), list[Pixels](), dict[int, str](), list[str]()
+    blank, waiting = np.zeros(picture_shape(experiment.dataset.layout)[1:], np.uint8), list[Pixels]()
     for number, path in enumerate(paths):
         share = part_of(progress, number / len(paths), (number + 1) / len(paths))
         for name, pixels in _pictures_at(path, reading, notices, share):
             if isinstance(pixels, str):
                 problems[len(names)] = pixels
-            stack.append(np.zeros(shape, np.uint8) if isinstance(pixels, str) else prepared(pixels, experiment.dataset))
             names.append(name)
+            waiting.append(blank if isinstance(pixels, str) else pixels)
+            if len(waiting) * waiting[-1].size > _VALUES_AT_ONCE:
+                stack += all_prepared(waiting, experiment.dataset)
+                waiting.clear()
+    stack += all_prepared(waiting, experiment.dataset)
     if len(problems) == len(names):
         raise NnsimError(f"Cannot read “{names[0]}”: {problems[0]}." if names else "There are no pictures.")
     outputs = experiment.predict(np.array(stack))

@@ -1,12 +1,14 @@
 """Making any picture like those of a data set, so that a network which learnt from them can read it."""
 
+from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from PIL import Image
 
-from nnsim.engine.names import Floats
+from nnsim.engine.names import Flags, Floats
 from nnsim.errors import NnsimError
 from nnsim.model.data.dataset import Dataset
 from nnsim.model.data.fitting import Pixels, edge_of, fitted, opaque, resized
@@ -115,29 +117,26 @@ def is_centred(dataset: Dataset) -> bool:
     return _look_of(dataset).is_centred
 
 
-def _is_like(picture: Pixels, look: _Look, centre: bool, has_own_size: bool) -> bool:
-    """Whether it would pass for one of the set's. One that came in their size gets the benefit of the doubt."""
-    own, known = _Measures(*(values[0] for values in _measured(picture[None]))), look.sample
+def _are_like(pictures: Pixels, look: _Look, centre: bool, has_own_size: bool) -> Flags:
+    """Whether each would pass for one of the set's. Those that came in their size get the benefit of the doubt."""
+    own, known = _measured(pictures), look.sample
     if known is None:
-        return has_own_size and own.ground == look.ground and not centre
+        return np.asarray((own.ground == look.ground) & (has_own_size and not centre))
     if has_own_size:
-        edge = edge_of(picture.mean(0))
-        if np.mean((edge >= known.ground.min() - 24) & (edge <= known.ground.max() + 24)) < 0.25:
-            return False
-    elif not (
-        known.ground.min() - 8 <= own.ground <= known.ground.max() + 8
-        and own.contrast * np.sign(look.ink - look.ground) >= 0.9 * np.abs(known.contrast).min()
-        and own.stroke >= np.quantile(known.stroke, 0.02)
-    ):
-        return False
-    if not centre or (has_own_size and own.plainness < 0.6):
-        return True
+        edge = edge_of(pictures.mean(1))
+        is_like = np.mean((edge >= known.ground.min() - 24) & (edge <= known.ground.max() + 24), axis=1) >= 0.25
+    else:
+        is_like = (
+            (known.ground.min() - 8 <= own.ground)
+            & (own.ground <= known.ground.max() + 8)
+            & (own.contrast * np.sign(look.ink - look.ground) >= 0.9 * np.abs(known.contrast).min())
+            & (own.stroke >= np.quantile(known.stroke, 0.02))
+        )
     slack = 2.0 if has_own_size else 0.0
-    size, sizes = max(own.height, own.width), np.maximum(known.height, known.width)
+    size, sizes = np.maximum(own.height, own.width), np.maximum(known.height, known.width)
     offset, offsets = (own.mass_offset, known.mass_offset) if look.by_mass else (own.box_offset, known.box_offset)
-    return bool(
-        look.is_centred and offset <= offsets.max() + slack and sizes.min() - 2 * slack <= size <= sizes.max() + slack
-    )
+    is_placed = (offset <= offsets.max() + slack) & (sizes.min() - 2 * slack <= size) & (size <= sizes.max() + slack)
+    return np.asarray(is_like & ((not centre) | (has_own_size & (own.plainness < 0.6)) | (look.is_centred & is_placed)))
 
 
 def _centred(ink: Pixels, look: _Look, parts: int) -> Pixels:
@@ -178,9 +177,9 @@ def prepared(picture: Pixels, dataset: Dataset, centre: bool | None = None) -> P
     if is_colour or not (look.is_plain or centre):
         return plain
     centre = look.is_centred if centre is None else centre
-    if _is_like(plain, look, centre, image.size == (width, height)):
+    if _are_like(plain[None], look, centre, image.size == (width, height))[0]:
         return plain
-    if image.size == (width, height) and _is_like(255 - plain, look, centre, has_own_size=True):
+    if image.size == (width, height) and _are_like(255 - plain[None], look, centre, has_own_size=True)[0]:
         return 255 - plain
     ink, parts = ink_of(image.convert("L"), look.is_solid), fineness(look.shape[1:])
     if centre and ink.any():
@@ -193,3 +192,12 @@ def prepared(picture: Pixels, dataset: Dataset, centre: bool | None = None) -> P
     small = np.asarray(Image.fromarray(fine).reduce(parts))
     shades = look.ground + small / max(int(small.max()), 1) * (look.ink - look.ground)
     return np.asarray(np.rint(shades).clip(0, 255), np.uint8)[None].repeat(channels, 0)
+
+
+def all_prepared(pictures: Sequence[Pixels], dataset: Dataset) -> list[Pixels]:
+    """The same as `prepared` for each, but quick for grey ones that are like the set's already."""
+    look = _look_of(dataset)
+    places = [place for place, picture in enumerate(pictures) if (1, *picture.shape) == look.shape]
+    stack = np.array([pictures[place] for place in places], np.uint8).reshape(-1, *look.shape)
+    ready = set(compress(places, _are_like(stack, look, look.is_centred, has_own_size=True))) if places else set()
+    return [picture[None] if place in ready else prepared(picture, dataset) for place, picture in enumerate(pictures)]
