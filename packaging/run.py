@@ -25,9 +25,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-if sys.version_info < (3, 11):  # noqa: UP036
+if sys.version_info < (3, 14):
     sys.exit(
-        f"nnsim needs Python 3.11 or newer, and this is {sys.version.split()[0]}. "
+        f"nnsim needs Python 3.14 or newer, and this is {sys.version.split()[0]}. "
         "Install a newer one, from python.org for example, and run this command with it."
     )
 
@@ -169,11 +169,20 @@ def alone() -> Iterator[None]:
 
 
 def is_usable() -> bool:
-    check = [str(program("python")), "-P", "-c", "import pip"]  # -P is new in Python 3.11
+    check = [str(program("python")), "-P", "-c", "import annotationlib, pip"]  # annotationlib is new in Python 3.14
     try:
         return subprocess.run(check, capture_output=True).returncode == 0
     except OSError:
         return False
+
+
+def base_python() -> str:
+    """The version in .python-version, if it is installed: a newer one would have to compile some libraries."""
+    version = (ROOT / ".python-version").read_text("utf-8").strip()
+    is_running = version == f"{sys.version_info.major}.{sys.version_info.minor}"
+    # The environment's own Python cannot clear the folder that it runs from.
+    own = getattr(sys, "_base_executable", sys.executable)
+    return own if is_running else shutil.which(f"python{version}") or own
 
 
 def make_environment() -> None:
@@ -184,9 +193,7 @@ def make_environment() -> None:
             f"On Debian and Ubuntu, run:\n  sudo apt-get install {package}"
         )
     say("Setting nnsim up in .venv. This takes a few minutes, once.")
-    # The environment's own Python cannot clear the folder that it runs from.
-    python = getattr(sys, "_base_executable", sys.executable)
-    if not succeeds(python, "-m", "venv", "--clear", ROOT / ".venv"):
+    if not succeeds(base_python(), "-m", "venv", "--clear", ROOT / ".venv"):
         sys.exit(f"Cannot make a virtual environment in {ROOT}. Is the folder read-only, or the disk full?")
 
 

@@ -6,12 +6,9 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 from PIL import Image, ImageGrab
 from trial import PATIENCE, Failure, expect
-
-Found = TypeVar("Found")
 
 # Each program's package on Debian and Ubuntu.
 _PROGRAMS = {"Xvfb": "xvfb", "openbox": "openbox", "xdotool": "xdotool"}
@@ -26,7 +23,7 @@ def require_programs() -> None:
     )
 
 
-def wait_for(what: str, look: Callable[[], Found], process: subprocess.Popen[bytes]) -> Found:
+def wait_for[Found](what: str, look: Callable[[], Found], process: subprocess.Popen[bytes]) -> Found:
     """Look until there is something to see, unless the process that should bring it about ends first."""
     deadline = time.monotonic() + PATIENCE
     while not (found := look()):

@@ -29,7 +29,6 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
-        python: ["3.11", "3.13"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
@@ -38,12 +37,12 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
           cache: pip
       - name: Test
         run: python packaging/run.py test
       - name: Lint
-        if: ${{ !cancelled() && matrix.python == '3.11' }}
+        if: ${{ !cancelled() }}
         run: python packaging/run.py lint
       - name: Try the wheel
         if: ${{ !cancelled() }}
@@ -63,7 +62,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version-file: .python-version
           cache: pip
       - name: Install a virtual screen
         if: runner.os == 'Linux'

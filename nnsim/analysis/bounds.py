@@ -11,7 +11,7 @@ class Bounds(NamedTuple):
     bottom: float
     top: float
 
-    def widened(self, width: float, height: float) -> "Bounds":
+    def widened(self, width: float, height: float) -> Bounds:
         """The smallest rectangle of that shape with this one in its middle."""
         left, right, bottom, top = self
         unit = max((right - left) / width, (top - bottom) / height) / 2

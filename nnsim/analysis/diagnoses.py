@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +26,6 @@ from nnsim.model.training import divergence_cause, hyperparameters, is_penalty_u
 FAIR_TRIAL = 50  # epochs
 _USUAL = Settings()
 _NO_PENALTY = replay_with("Replay without the penalty", "regularisation", "remove_the_penalty", l1=0.0, l2=0.0)
-
-Examined = TypeVar("Examined", bound="Patient")
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +177,9 @@ def stuck(patient: Patient, enlarge: Remedy, frozen: Notice | None = None) -> Fi
     return Finding("stuck", "Training is stuck", cause, remedy, layers=(len(patient.vitals) - 1,))
 
 
-def health_of(patient: Examined, diagnoses: Mapping[str, Callable[[Examined], Finding | None]]) -> Health:
+def health_of[Examined: Patient](
+    patient: Examined, diagnoses: Mapping[str, Callable[[Examined], Finding | None]]
+) -> Health:
     """A cause hides its symptoms, whose own remedies would not help."""
     found = {key: finding for key, diagnose in diagnoses.items() if (finding := diagnose(patient))}
     if "diverged" in found and is_penalty_unstable(patient.experiment.settings):

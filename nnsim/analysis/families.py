@@ -18,7 +18,7 @@ TILES: dict[str, Tile] = {name: module.TILE for name, module in _DECLARED.items(
 VIEWS: dict[str, ViewSpec] = {view.name: view for module in _DECLARED.values() for view in module.VIEWS}
 
 
-def family_named(name: str) -> "Family":
+def family_named(name: str) -> Family:
     if name not in NAMES:
         raise NnsimError(
             f"This is a model of the {name} family. The window and the commands take only these: {', '.join(NAMES)}. "
@@ -28,10 +28,10 @@ def family_named(name: str) -> "Family":
     return family
 
 
-def family_of(experiment: "Experiment") -> "Family":
+def family_of(experiment: Experiment) -> Family:
     """Raises for a family that is not listed."""
     return family_named(experiment.network.family)
 
 
-def all_families() -> list["Family"]:
+def all_families() -> list[Family]:
     return [family_named(name) for name in NAMES]

@@ -102,7 +102,7 @@ class Recording(NamedTuple):
     def of(cls, experiment: Experiment) -> Self:
         return cls(experiment, Timeline.of(experiment))
 
-    def continued(self, shown: Experiment, experiment: Experiment) -> "Recording":
+    def continued(self, shown: Experiment, experiment: Experiment) -> Recording:
         """The run that goes on from the moment on show to an experiment, by one edit or by training alone."""
         if experiment == shown:
             return Recording(experiment, self.timeline) if self.latest is shown else self

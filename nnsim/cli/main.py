@@ -82,7 +82,7 @@ def run(arguments: Sequence[str]) -> int:
         if sys.stdout:  # a windowed program has none
             sys.stdout.flush()
         return status
-    except (KeyboardInterrupt, click.Abort):
+    except KeyboardInterrupt, click.Abort:
         click.echo("Interrupted.", err=True)
         return _INTERRUPTED
     except BrokenPipeError:

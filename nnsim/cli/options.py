@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from nnsim.files.tables.importing import Request
     from nnsim.files.tables.table import Reading
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "space": " ", "spaces": " "}
@@ -37,7 +36,7 @@ _READING = (
 )
 
 
-def model_options(command: Command) -> Command:
+def model_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Adds `model` and `form`."""
     forms, models = click.Choice(["table", "images"]), click.Choice(["dense", "convolutional"])
     command = click.option("--as", "form", type=forms, help="How to read SOURCE.  [default: as the model needs]")(
@@ -46,14 +45,14 @@ def model_options(command: Command) -> Command:
     return click.option("--model", type=models, help="The kind of network.  [default: what suits SOURCE]")(command)
 
 
-def reading_options(command: Command) -> Command:
+def reading_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Adds the options that `taken_reading` takes."""
     for option in reversed(_READING):
         command = option(command)
     return command
 
 
-def taken_reading(options: dict[str, Any]) -> "Reading":
+def taken_reading(options: dict[str, Any]) -> Reading:
     """Removes the options on how to read a table from a command's keyword arguments."""
     from nnsim.files.tables.table import Reading
 
@@ -61,14 +60,14 @@ def taken_reading(options: dict[str, Any]) -> "Reading":
     return Reading(sheet, encoding, header, _MARKS.get(decimal), _SEPARATORS.get(mark, mark))
 
 
-def table_options(command: Command) -> Command:
+def table_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Adds the options that `taken_request` takes."""
     for option in reversed(_CHOOSING + _READING):
         command = option(command)
     return command
 
 
-def taken_request(options: dict[str, Any]) -> "Request":
+def taken_request(options: dict[str, Any]) -> Request:
     """Removes the options on how to read a table and learn from it."""
     from nnsim.files.tables.importing import Request
 

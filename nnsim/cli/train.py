@@ -47,7 +47,7 @@ def _unused_name(file: Path) -> Path:
     return next(other for number in count(2) if not (other := file.with_stem(f"{file.stem} ({number})")).exists())
 
 
-def _results(experiment: "Experiment", report: "Report") -> dict[str, Any]:
+def _results(experiment: Experiment, report: Report) -> dict[str, Any]:
     from nnsim.files.training_setup import model_name
     from nnsim.model.evaluation import assess
 

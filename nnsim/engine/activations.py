@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from nnsim.engine.compiling import Function, choose, compiled, elementwise, flat, inlined, interleaved, matrix, switch
+from nnsim.engine.compiling import choose, compiled, elementwise, flat, inlined, interleaved, matrix, switch
 from nnsim.engine.elementary import SINE_RANGE, exponentials, log1p, sine_and_cosine
 from nnsim.engine.names import TIE, Choice, Floats
 
@@ -40,7 +40,9 @@ class Activation(Choice):
 ACTIVATIONS: dict[str, Activation] = {}
 
 
-def activation(title: str, hint: str, whole_layer: bool = False, **facts: Any) -> Callable[[Function], Function]:
+def activation[Function: Callable[..., Any]](
+    title: str, hint: str, whole_layer: bool = False, **facts: Any
+) -> Callable[[Function], Function]:
     """Declare a function of one number or, with `whole_layer`, one that fills a layer's outputs and slopes."""
 
     def declare(function: Function) -> Function:

@@ -11,7 +11,7 @@ class _Cancellable(Protocol):
     def cancel(self) -> None: ...
 
 
-_current: ContextVar["Cancellation | None"] = ContextVar("cancellation", default=None)
+_current: ContextVar[Cancellation | None] = ContextVar("cancellation", default=None)
 
 
 class Cancellation:

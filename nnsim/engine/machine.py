@@ -5,7 +5,7 @@ A machine belongs to one thread at a time, except for `cancel`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -15,7 +15,6 @@ from nnsim.engine.names import LOG_WIDTH, PARAMETER_GROUP, Counter, Floats, Hype
 from nnsim.engine.optimizers import OPTIMIZERS
 from nnsim.errors import Cancelled
 
-Rows = TypeVar("Rows")
 _PLAIN_FIELDS = [(name, kind) for name, kind in Hyperparameters.__annotations__.items() if kind in (bool, int, float)]
 
 
@@ -67,7 +66,7 @@ class Answers(NamedTuple):
     mistakes: int
 
 
-class Machine(ABC, Generic[Rows]):
+class Machine[Rows](ABC):
     """One model in an engine's hands. `parameters` is its own copy, which `descend` changes."""
 
     _loaded: ClassVar[set[type]] = set()

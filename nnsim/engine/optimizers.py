@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from nnsim.engine.compiling import Function, compiled, dot, flat, inlined, matrix, switch
+from nnsim.engine.compiling import compiled, dot, flat, inlined, matrix, switch
 from nnsim.engine.names import Choice, Floats, Hyperparameters
 
 MEAN, SQUARE = 0, 1  # the rows of an array of moments
@@ -32,7 +32,7 @@ class Optimizer(Choice):
 OPTIMIZERS: dict[str, Optimizer] = {}
 
 
-def optimizer(title: str, hint: str, **facts: Any) -> Callable[[Function], Function]:
+def optimizer[Function: Callable[..., Any]](title: str, hint: str, **facts: Any) -> Callable[[Function], Function]:
     def declare(function: Function) -> Function:
         pasted = inlined(function)
         OPTIMIZERS[function.__name__] = Optimizer(title, hint, number=len(OPTIMIZERS), direct=pasted, **facts)

@@ -74,7 +74,7 @@ def is_experiment_file(file: Path) -> bool:
     try:
         with zipfile.ZipFile(file) as archive:
             return _CONTENTS in archive.namelist()
-    except (OSError, zipfile.BadZipFile, ValueError, NotImplementedError):
+    except OSError, zipfile.BadZipFile, ValueError, NotImplementedError:
         return False
 
 

@@ -242,7 +242,7 @@ def restored_experiment(
         return experiment
     try:
         history = np.array(_array(stored.history, fetch), float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise NnsimError("The loss history must be rows of numbers.") from None
     if history.shape[1:] == (Record.validation_loss,):  # it never had validation rows
         history = np.pad(history, ((0, 0), (0, len(Record) - history.shape[1])), constant_values=np.nan)

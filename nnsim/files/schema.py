@@ -100,7 +100,7 @@ class NetworkSection(Section):
     biases: list[Array] | None = None
     locked_weights: bool | list[bool | Array] = False
     locked_biases: bool | list[bool | Array] = False
-    tape: "TapeSection | None" = None  # in place of all the others
+    tape: TapeSection | None = None  # in place of all the others
 
 
 class TapeSection(Section):

@@ -118,7 +118,7 @@ def _picture(name: str, folder: Path) -> bytes:
         if content.startswith((b"\x89PNG", b"\xff\xd8")):
             return content
         _check_svg(content)
-    except (OSError, ValueError, RuntimeError, LookupError, ElementTree.ParseError):
+    except OSError, ValueError, RuntimeError, LookupError, ElementTree.ParseError:
         raise NnsimError(f"“{name}” cannot be read as a PNG, JPEG or SVG picture.") from None
     return content
 

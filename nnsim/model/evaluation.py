@@ -55,7 +55,7 @@ def _metrics(experiment: Experiment[M], record: Floats) -> Metrics:
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment(Generic[M]):
+class Assessment(Generic[M]):  # noqa: UP046
     """The model's answer for every row of an experiment's data set."""
 
     experiment: Experiment[M]

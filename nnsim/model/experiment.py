@@ -21,7 +21,7 @@ from nnsim.model.value import Value, amount, whole_number
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
-class Experiment(Value, Generic[M]):
+class Experiment(Value, Generic[M]):  # noqa: UP046
     network: M
     dataset: Dataset
     settings: Settings

@@ -13,7 +13,7 @@ from nnsim.model import limits
 from nnsim.model.data.dataset import Dataset
 from nnsim.model.data.encoding import Encoding
 from nnsim.model.data.text import Symbols, Text
-from nnsim.model.tape_model import Mode, Shape, TapeModel
+from nnsim.model.tape_model import Architecture, Mode, TapeModel
 from nnsim.model.value import finite_numbers
 
 # From what has been written so far, (samples, steps), to the output layer's sums for the next symbol. Each call
@@ -39,7 +39,7 @@ def sampled(sums: Floats, temperature: float, draws: Floats) -> Symbols:
     return np.asarray((bounds[:, :-1] <= draws[:, None] * bounds[:, -1:]).sum(axis=1), np.int16)
 
 
-class LanguageModel(TapeModel[Shape]):
+class LanguageModel[Shape: Architecture](TapeModel[Shape]):
     @property
     @abstractmethod
     def vocabulary(self) -> int: ...

@@ -20,7 +20,7 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
-class Progress(Value, Generic[M]):
+class Progress(Value, Generic[M]):  # noqa: UP046
     epoch: int  # finished passes over the training rows
     position: int  # rows visited in the current pass
     updates: int

@@ -1,14 +1,12 @@
 """Giving a model on the tape another shape, while keeping the weights that remain."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nnsim.model.model import Model
 from nnsim.model.tensors import NEW, Tensor
-
-Reshaped = TypeVar("Reshaped", bound=Model)
 
 
 class Heir(NamedTuple):
@@ -37,7 +35,7 @@ def _overlap(old: Tensor, new: Tensor, outputs: Sequence[int] | None) -> tuple[A
     return np.ix_(*sources), np.ix_(*places)
 
 
-def inheriting(fresh: Reshaped, earlier: Model, heirs: Iterable[Heir]) -> Reshaped:
+def inheriting[Reshaped: Model](fresh: Reshaped, earlier: Model, heirs: Iterable[Heir]) -> Reshaped:
     """The fresh model with the earlier one's values, locks and exposure."""
     parameters, locks = fresh.parameters.copy(), fresh.locks.copy()
     for old, new, outputs in heirs:

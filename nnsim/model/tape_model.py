@@ -4,7 +4,7 @@ import functools
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -135,11 +135,8 @@ class TapeSampler(NamedTuple):
         return dataset.layout.samples(dataset.inputs, numbers, targets, scaled)._replace(channels=self.channels)
 
 
-Shape = TypeVar("Shape", bound=Architecture)
-
-
 @dataclass(frozen=True, eq=False, init=False, repr=False)
-class TapeModel(Model, Generic[Shape]):
+class TapeModel[Shape: Architecture](Model):
     architecture: Shape
 
     engine: ClassVar[type[TapeMachine]] = TapeMachine

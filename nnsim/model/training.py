@@ -62,7 +62,7 @@ def hyperparameters(experiment: Experiment[M], held: object = None) -> Hyperpara
     )
 
 
-class Run(Generic[M]):
+class Run(Generic[M]):  # noqa: UP046
     """An experiment in training. It belongs to one thread.
 
     `held` is a parameter that stays put for now. `sparseness` thins the history, to save time.

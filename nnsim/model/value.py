@@ -65,7 +65,7 @@ def finite_numbers(values: ArrayLike, what: str, gaps: bool = False) -> Floats:
         if array.dtype.kind not in "biufOUS":
             raise TypeError
         array = np.array(array, dtype=np.float64, order="C")
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise NnsimError(f"{what} must be numbers, in rows of equal length.") from None
     if (is_bad := np.isinf(array) if gaps else ~np.isfinite(array)).any():
         place, fault = np.argwhere(np.atleast_1d(is_bad))[0].tolist(), "infinite" if gaps else "missing or infinite"

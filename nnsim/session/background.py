@@ -7,7 +7,7 @@ import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import shiboken6
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QThreadPool, QTimer, Signal, Slot
@@ -15,11 +15,10 @@ from PySide6.QtCore import QCoreApplication, QObject, Qt, QThreadPool, QTimer, S
 from nnsim.engine.cancellation import Cancellation
 from nnsim.errors import Cancelled
 
-Result = TypeVar("Result")
 # Runs on a pool thread, so it touches no widget. It yields ever better results, and None between them.
-Work = Callable[[], Iterable[Result | None]]
+type Work[Result] = Callable[[], Iterable[Result | None]]
 
-_jobs: "weakref.WeakSet[Job[Any]]" = weakref.WeakSet()
+_jobs: weakref.WeakSet[Job[Any]] = weakref.WeakSet()
 _at_once = False
 _DONE = object()
 _REST = 6  # times as long as it worked
@@ -52,7 +51,7 @@ def end_jobs(owner: QObject) -> None:
 @dataclass
 class _Task:
     work: Work[Any]
-    job: "weakref.ref[Job[Any]]"
+    job: weakref.ref[Job[Any]]
     cancellation: Cancellation = field(default_factory=Cancellation)
     superseded: bool = False  # stop after the first result
     dropped: bool = False
@@ -106,7 +105,7 @@ def _pool() -> QThreadPool:
     return pool
 
 
-class Job(QObject, Generic[Result]):
+class Job[Result](QObject):
     """One stream of requests, made and answered on the GUI thread.
 
     An error in the work goes to `failed` or, without that, to the exception hook.

@@ -30,7 +30,7 @@ class Preferences(msgspec.Struct):
     def load(cls) -> Self:
         try:
             return msgspec.json.decode((settings_folder() / "preferences.json").read_bytes(), type=cls)
-        except (OSError, ValueError, msgspec.DecodeError, RecursionError):
+        except OSError, ValueError, msgspec.DecodeError, RecursionError:
             return cls()
 
     def store(self) -> None:

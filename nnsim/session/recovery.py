@@ -73,7 +73,7 @@ def _other_computer(copy: Path) -> str:
 def _origin(copy: Path) -> CopyOrigin:
     try:
         return msgspec.json.decode(copy.with_suffix(".json").read_bytes(), type=CopyOrigin)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return CopyOrigin()
 
 

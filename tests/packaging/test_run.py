@@ -62,12 +62,13 @@ def computer(tmp_path):
     run.ROOT = tmp_path / "checkout"
     run.ROOT.mkdir()
     (run.ROOT / "pyproject.toml").write_text("[project]")
+    (run.ROOT / ".python-version").write_text("3.14\n")
     run.__file__ = str(tmp_path / "lock")
     (tmp_path / "lock").touch()
     computer = Computer(run)
     run.subprocess = SimpleNamespace(call=computer.call)
     run.os = SimpleNamespace(environ={}, isatty=lambda _: True, execv=lambda _, words: sys.exit(computer.call(words)))
-    run.shutil = SimpleNamespace(which=lambda name: name in computer.programs)
+    run.shutil = SimpleNamespace(which=lambda name: name if name in computer.programs else None)
     run.is_usable, run.is_root, run.missing_for_qt = lambda: True, lambda: computer.root, lambda: computer.missing
     return computer
 
@@ -100,6 +101,14 @@ def test_the_tools_for_the_bundle_are_installed_when_first_needed_and_join_the_o
     assert computer.start("bundle") == ["install .[bundle,dev]", "compile", str(scripts / "bundle.py")]
     assert computer.start("smoke", "other.zip") == [f"{scripts / 'smoke.py'} other.zip"]
     assert computer.start("test") == ["pytest"]
+
+
+def test_the_environment_gets_the_projects_python_where_that_is_installed(computer):
+    (computer.run.ROOT / ".python-version").write_text("3.99\n")
+    assert Path(computer.run.base_python()).is_file()
+    computer.programs.add("python3.99")
+    computer.start()
+    assert computer.calls[0][0][:3] == ["python3.99", "-m", "venv"]
 
 
 def test_a_moved_checkout_gets_a_new_environment(computer, tmp_path):
@@ -217,7 +226,7 @@ def test_a_python_without_ensurepip_is_told_what_to_install(computer, monkeypatc
 
 def test_an_old_python_reads_the_script_and_is_told_that_it_is_too_old():
     ast.parse(SCRIPT.read_bytes(), feature_version=(3, 7))
-    code = "import runpy, sys; sys.version_info = (3, 10, 0); runpy.run_path(sys.argv[1])"
+    code = "import runpy, sys; sys.version_info = (3, 13, 0); runpy.run_path(sys.argv[1])"
     result = subprocess.run([sys.executable, "-c", code, SCRIPT], capture_output=True, text=True)
     assert result.returncode == 1
-    assert result.stderr.startswith("nnsim needs Python 3.11 or newer")
+    assert result.stderr.startswith("nnsim needs Python 3.14 or newer")

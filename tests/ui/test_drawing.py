@@ -44,7 +44,7 @@ def test_digits_that_are_drawn_with_the_mouse_are_read(user):
     for digit in PEN_PATHS:
         user.draw(digit)
         read.append(answer(user))
-    assert sum(map(str.__eq__, read, PEN_PATHS)) >= 9
+    assert sum(map(str.__eq__, read, PEN_PATHS, strict=True)) >= 9
 
 
 def test_the_answer_follows_a_stroke_while_it_trains(open_window):

@@ -34,12 +34,8 @@ def point_count(experiment: Experiment) -> int:
 
 def _grid_rows(experiment: Experiment, view: ViewState) -> Floats:
     plane = view.slice()
-    (left, right, bottom, top), fixed, along = (
-        plane.bounds,
-        np.linspace(0, 1, GRID_LINES),
-        np.linspace(0, 1, GRID_SAMPLES),
-    )
-    fixed, along = np.meshgrid(fixed, along, indexing="ij")
+    left, right, bottom, top = plane.bounds
+    fixed, along = np.meshgrid(np.linspace(0, 1, GRID_LINES), np.linspace(0, 1, GRID_SAMPLES), indexing="ij")
     x, y = (along[:1], along[:1]) if plane.is_line else (np.vstack([along, fixed]), np.vstack([fixed, along]))
     return plane.rows(
         left + x.ravel() * (right - left), bottom + y.ravel() * (top - bottom), experiment.dataset.input_columns

@@ -44,7 +44,7 @@ def read_neuron(experiment: Experiment, neuron: Neuron, probe: tuple[float, ...]
         )
 
     shown = len(w) if len(w) <= _MOST_TERMS else _MOST_TERMS - 2
-    terms = [*map(term, w[:shown], received), *["+ …"] * (shown < len(w)), term(b)]
+    terms = [*map(term, w[:shown], received, strict=False), *["+ …"] * (shown < len(w)), term(b)]
     working = " ".join(terms).removeprefix("+\u00a0")
     working = "−" + working[2:] if working.startswith("−\u00a0") else working
     letter = "y" if layer else "x"

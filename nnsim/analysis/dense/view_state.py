@@ -1,13 +1,11 @@
 """What the user is looking at in a dense network."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from nnsim.analysis.view_state import FamilyState, ViewState
 from nnsim.model.dense.network import Neuron, Parameter
 from nnsim.model.experiment import Experiment
-
-Part = TypeVar("Part", Neuron, Parameter)
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class DenseState(FamilyState):
     hidden_axes: tuple[int, int] | None = None  # two neurons, or None for the principal components
 
     def fitted(self, experiment: Experiment) -> Self:
-        def kept(part: Part | None) -> Part | None:
+        def kept[Part: (Neuron, Parameter)](part: Part | None) -> Part | None:
             return part if part is not None and experiment.network.has(part) else None
 
         return replace(

@@ -6,11 +6,9 @@ So the menus can read the declarations of activations and optimizers, and a mode
 import functools
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from nnsim.engine.names import Floats
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Deferred:
@@ -33,17 +31,17 @@ class Deferred:
         raise TypeError("Only compiled code can call this")
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only compiled code may call."""
     return cast(Function, Deferred("compiler", "part", function, False))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `compiled`, but pasted into its callers, so that their loops can be vectorised."""
     return cast(Function, Deferred("compiler", "part", function, True))
 
 
-def interleaved(function: Function) -> Function:
+def interleaved[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `compiled`, for long loops over plain numbers that take exponentials.
 
     Each step of an exponential waits for the one before, so the processor is given several at a time.

@@ -1,15 +1,13 @@
 """How the engine is compiled. The tricks are kept here, so that the rest reads like the maths."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite import binding, ir
 from numba.core import codegen, compiler
 
 from nnsim.engine.compiling.cache import KernelCache
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _ShortLoops(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -80,23 +78,23 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_
 _PRIVATE = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": _pipeline(_Part)}
 
 
-def kernel(function: Function, name: str) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function, name: str) -> Function:
     """Compile a function that Python calls. It releases the GIL, and its machine code is cached under that name."""
     dispatcher = numba.njit(nogil=True, pipeline_class=_pipeline(_Whole), **_OPTIONS)(function)
     dispatcher._cache = KernelCache(name)
     return cast(Function, dispatcher)
 
 
-def part(function: Function, forceinline: bool) -> Function:
+def part[Function: Callable[..., Any]](function: Function, forceinline: bool) -> Function:
     """Compile a function that only compiled code may call."""
     return cast(Function, numba.njit(forceinline=forceinline, **_PRIVATE)(function))
 
 
-def interleaved(function: Function) -> Function:
+def interleaved[Function: Callable[..., Any]](function: Function) -> Function:
     """A part whose loops work on four vectors at once."""
     return cast(Function, numba.njit(**_PRIVATE | {"pipeline_class": _pipeline(_InterleavedPart)})(function))
 
 
-def viewing(function: Function) -> Function:
+def viewing[Function: Callable[..., Any]](function: Function) -> Function:
     """For a function that returns a view. Without reference counting, only pasted source may do that."""
     return cast(Function, numba.njit(inline="always")(function))

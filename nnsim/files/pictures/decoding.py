@@ -39,7 +39,7 @@ def decoded_picture(stream: IO[bytes], side: int) -> tuple[Image.Image, tuple[in
         if image.has_transparency_data:
             return opaque(image.convert("RGBA")), size
         return image if image.mode in ("L", "RGB") else image.convert("L" if image.mode == "1" else "RGB"), size
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError, Image.DecompressionBombWarning:
         raise NnsimError(f"it has more than {_MOST_PIXELS // 10**6} million pixels") from None
     except MemoryError:
         raise

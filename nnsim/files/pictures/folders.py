@@ -81,7 +81,7 @@ def opened_picture(member: Member, side: int) -> tuple[Image.Image, tuple[int, i
     try:
         with member.open() as stream:
             return decoded_picture(stream, side)
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError):
+    except OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError:
         raise NnsimError("it cannot be read") from None
 
 

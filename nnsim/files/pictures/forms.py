@@ -140,5 +140,5 @@ def picture_form(path: Path) -> PictureForm | None:
         some = islice(_in_folder(path), _GLANCE)
         has_some = any((member.is_picture and len(member.parts) > 1) or is_idx_name(member.name) for member in some)
         return PictureForm.FOLDER if has_some else None
-    except (OSError, EOFError, ValueError, NotImplementedError, NnsimError, zlib.error, zipfile.BadZipFile):
+    except OSError, EOFError, ValueError, NotImplementedError, NnsimError, zlib.error, zipfile.BadZipFile:
         return None

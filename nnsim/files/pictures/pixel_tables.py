@@ -77,7 +77,7 @@ def looks_like_pixels(source: Path | str) -> bool:
         head = content if len(content) < _HEAD_BYTES else content[: content.rfind(b"\n", 0, _HEAD_BYTES) + 1]
         rows, outline, _ = rows_in(head, Reading(), part_of(None, 0, 1))
         some = [cells[1:-1] for _, cells in islice(_full_rows(rows, outline.reach, []), 20)]
-    except (NnsimError, OSError):
+    except NnsimError, OSError:
         return False
     if _pixel_columns(outline.names):
         return True

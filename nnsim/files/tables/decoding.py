@@ -29,7 +29,7 @@ def decoded(data: bytes, chosen: str | None) -> tuple[str, str]:
             return str(match), codecs.lookup(match.encoding).name
     except UnicodeError:
         pass
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise NnsimError(f"There is no encoding called {quoted(str(chosen))}. Try utf-8, utf-16 or cp1250.") from None
     tried = f"the encoding {chosen}" if chosen else "UTF-8, UTF-16 or Windows-1252"
     raise NnsimError(f"Some of it is not text in {tried}. Choose its encoding (--encoding), or save it as UTF-8.")

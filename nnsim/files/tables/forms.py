@@ -7,7 +7,6 @@ import lzma
 import re
 import zipfile
 import zlib
-from typing import AnyStr
 
 from nnsim.errors import NnsimError
 from nnsim.files.tables.cells import listed
@@ -45,7 +44,7 @@ _TEXT = {
 }
 
 
-def check_form(content: AnyStr) -> None:
+def check_form[Content: (bytes, str)](content: Content) -> None:
     """Refuse by its name a form that is known, but no table."""
     for name, pattern in (_TEXT if isinstance(content, str) else _BINARY).items():
         if re.match(pattern, content[:20_000], 0 if isinstance(content, str) else re.DOTALL):

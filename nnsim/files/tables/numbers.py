@@ -125,7 +125,7 @@ def read_numbers(cells: Cells, decimal: str | None, unit: str, step: Callable[[]
             try:
                 values = np.fromiter(map(float, plain), float, len(texts))
             except ValueError:
-                values = np.fromiter(map(quick, plain, texts), float, len(texts))
+                values = np.fromiter(map(quick, plain, texts, strict=True), float, len(texts))
         if doubtful and first_doubt is None:
             first_doubt = sum(map(len, parts)) + texts.index(doubtful[0])
         parts.append(values)

@@ -292,7 +292,7 @@ class Dataset(Value):
         pairs = zip(_ROW_FIELDS, new, strict=True)
         return self.changed(**{name: np.concatenate([getattr(self, name), rows]) for name, rows in pairs})
 
-    def inheriting_keys(self, earlier: "Dataset", known_as: Integers | None = None) -> Self:
+    def inheriting_keys(self, earlier: Dataset, known_as: Integers | None = None) -> Self:
         """A copy in which the rows that an earlier data set has too keep the keys that they have there.
 
         `known_as` gives the `row_keys` that these rows would have had there, if those are not their own.

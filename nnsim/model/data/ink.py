@@ -88,7 +88,7 @@ def ink_of(image: Image.Image, is_solid: bool) -> Pixels:
     if is_solid:
         ink = np.abs(grey.astype(np.int16) - ground).astype(np.uint8)
         grain = min(float(np.percentile(edge_of(ink), 60)) * 2, ink.max() / 4)
-        return _without_specks(_stretched(ink, grain, ink.max()))
+        return _without_specks(_stretched(ink, grain, float(ink.max())))
     if ground == 255:
         ink = 255 - grey
     else:

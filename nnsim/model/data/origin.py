@@ -13,7 +13,7 @@ class Origin(NamedTuple):
     texts: tuple[int, ...] = ()  # the columns that held no numbers
 
     @classmethod
-    def plain(cls, inputs: int, targets: int) -> "Origin":
+    def plain(cls, inputs: int, targets: int) -> Origin:
         """The inputs, then the targets, and nothing else."""
         return cls(inputs + targets, tuple(range(inputs)), tuple(range(inputs, inputs + targets)))
 
@@ -31,7 +31,7 @@ class Origin(NamedTuple):
         """Whether a table of that many columns can have this layout."""
         return width > max((*self.inputs, *self.targets)) if self.width is None else width == self.width
 
-    def without_targets(self) -> "Origin":
+    def without_targets(self) -> Origin:
         def moved(places: tuple[int, ...]) -> tuple[int, ...]:
             return tuple(p - sum(target < p for target in self.targets) for p in places if p not in self.targets)
 

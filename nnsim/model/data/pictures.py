@@ -69,7 +69,7 @@ class Pictures(Layout):
     tasks: ClassVar[tuple[str, ...]] = ("classification", "generation")
 
     @classmethod
-    def of(cls, pixels: ArrayLike) -> tuple["Pictures", Inputs]:
+    def of(cls, pixels: ArrayLike) -> tuple[Pictures, Inputs]:
         stack = _stack(pixels)
         if stack.ndim not in (3, 4):
             raise NnsimError(f"Pixels must be {_SHAPES}, not of the shape {stack.shape}.")

@@ -31,7 +31,7 @@ class Series(Layout):
     tasks: ClassVar[tuple[str, ...]] = ("regression",)
 
     @classmethod
-    def of(cls, values: ArrayLike, context: int) -> tuple["Series", Inputs]:
+    def of(cls, values: ArrayLike, context: int) -> tuple[Series, Inputs]:
         numbers = finite_numbers(values, "A series' values")
         numbers = numbers[:, 0].copy() if numbers.shape[1:] == (1,) else numbers
         layout = cls.assembled(values=numbers, context=whole_number(context, "The context", 1))

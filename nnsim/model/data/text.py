@@ -70,7 +70,7 @@ class Text(Layout):
     tasks: ClassVar[tuple[str, ...]] = ("next_symbol",)
 
     @classmethod
-    def of_lines(cls, lines: Iterable[str], answer_after: str | None, unit: str) -> tuple["Text", Inputs]:
+    def of_lines(cls, lines: Iterable[str], answer_after: str | None, unit: str) -> tuple[Text, Inputs]:
         one_of(unit, UNITS, "unit")
         try:
             text = _checked(lines if isinstance(lines, str) else "\n".join(lines), "The text")
@@ -92,7 +92,7 @@ class Text(Layout):
         return layout, np.column_stack([np.cumsum(steps) - steps, steps, counted])
 
     @classmethod
-    def running(cls, text: str, context: int, unit: str) -> tuple["Text", Inputs]:
+    def running(cls, text: str, context: int, unit: str) -> tuple[Text, Inputs]:
         context = whole_number(context, "The context", 1)
         limits.STEPS.check(context)
         pieces = _pieces(_checked(text, "The text"), one_of(unit, UNITS, "unit"))

@@ -277,7 +277,7 @@ class Network(Model):
                     if np.shape(mask) not in ((), block[rows].shape):
                         raise ValueError
                     block[rows] = mask
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise NnsimError(f"The masks must have the shapes of the {what}, one for each layer.") from None
         return self.changed(locks=locks)
 

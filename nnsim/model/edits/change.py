@@ -2,20 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Self
 
 from nnsim.model.edits.titles import edit_title
 from nnsim.model.experiment import Experiment
 from nnsim.model.progress import Mark
 
-Arguments = ParamSpec("Arguments")
-Edit = TypeVar("Edit", bound=Callable[..., Experiment[Any]])
-
 _MOST_MARKS = 200
 _KNOWN: dict[object, tuple[str, str, bool]] = {}
 
 
-def edit(control: str, edit_id: str, cosmetic: bool = False) -> Callable[[Edit], Edit]:
+def edit[Edit: Callable[..., Experiment[Any]]](
+    control: str, edit_id: str, cosmetic: bool = False
+) -> Callable[[Edit], Edit]:
     """Name an edit: the control whose lock forbids it, and its id in `TITLES`.
 
     A cosmetic edit does not change what training does.
@@ -61,7 +60,7 @@ def marked(experiment: Experiment, mark: Mark) -> Experiment:
     return experiment.changed(progress=experiment.progress.changed(marks=marks))
 
 
-def change(
+def change[**Arguments](
     function: Callable[Concatenate[Experiment[Any], Arguments], Experiment[Any]],
     /,
     *args: Arguments.args,

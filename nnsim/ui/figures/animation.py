@@ -49,7 +49,7 @@ def moments(frame: Frame) -> Iterator[Experiment | None]:
         yield experiment
 
 
-def write_animation(view: str, frame: Frame, path: PathLike, scale: float, page: Page) -> Generator[float, None, None]:
+def write_animation(view: str, frame: Frame, path: PathLike, scale: float, page: Page) -> Generator[float]:
     """Yields the share that is done. Closing it early writes nothing."""
     from PIL import Image
 

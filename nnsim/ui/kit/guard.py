@@ -1,7 +1,7 @@
 """A safety net around the methods that Qt calls.
 
-PySide crashes on Python 3.11 when such a method raises an error that nothing has caught yet, and otherwise keeps the
-error pending, which also fails the next widgets' methods. So each of them reports its own errors.
+When such a method raises an error, PySide keeps it pending, which also fails the next widgets' methods. So each of them
+reports its own errors.
 """
 
 import contextlib

@@ -39,7 +39,7 @@ class ProgressDialog(Dialog):
 
         Job[bool](self, lambda _finished: self.leave(self._done), self._fail).start(work)
 
-    def run_in_steps(self, steps: Generator[float, None, None]) -> None:
+    def run_in_steps(self, steps: Generator[float]) -> None:
         """On this thread, between events, for work that paints. Each step yields the share that is done."""
 
         def step() -> None:

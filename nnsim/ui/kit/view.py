@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QShowEvent
@@ -16,9 +16,8 @@ from nnsim.errors import NnsimError
 from nnsim.model.edits.change import Change
 from nnsim.ui.kit.guard import Guarded
 from nnsim.ui.kit.theme import px
-from nnsim.ui.kit.widgets.text import Widget, restyle, tip
+from nnsim.ui.kit.widgets.text import restyle, tip
 
-ViewType = TypeVar("ViewType", bound="View")
 # Says why something cannot apply, or nothing if it can.
 WhyDisabled = Callable[[Frame], str]
 
@@ -135,12 +134,12 @@ class View(Guarded, QWidget):
         for part in self._parts:
             part.display(frame)
 
-    def part(self, view: ViewType) -> ViewType:
+    def part[ViewType: View](self, view: ViewType) -> ViewType:
         """Make another view a part of this one, which is shown the same frames."""
         self._parts.append(view)
         return view
 
-    def control(self, name: str, widget: Widget, why_disabled: WhyDisabled | None = None) -> Widget:
+    def control[Widget: QWidget](self, name: str, widget: Widget, why_disabled: WhyDisabled | None = None) -> Widget:
         """Put a widget under the rules for the control of that name. With no name, only `why_disabled` applies."""
         self._controls.append(_Control(name, widget, why_disabled, widget.toolTip()))
         return widget
@@ -203,5 +202,5 @@ def _is_same(one: object, other: object) -> bool:
     if one is other:
         return True
     if isinstance(one, tuple) and isinstance(other, tuple):
-        return len(one) == len(other) and all(map(_is_same, one, other))
+        return len(one) == len(other) and all(map(_is_same, one, other, strict=True))
     return isinstance(one, int | float | str) and one == other

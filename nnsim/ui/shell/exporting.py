@@ -65,7 +65,7 @@ class Exporter:
             self._parent, frame, view, partial(self._copy_figure, frame), partial(self._save_figure, frame)
         ).open()
 
-    def _copy_figure(self, frame: Frame, choice: "FigureChoice") -> None:
+    def _copy_figure(self, frame: Frame, choice: FigureChoice) -> None:
         from nnsim.ui.figures.figure import Figure
 
         def copy() -> None:
@@ -74,7 +74,7 @@ class Exporter:
 
         self._outbox.attempt(copy)
 
-    def _save_figure(self, frame: Frame, choice: "FigureChoice") -> None:
+    def _save_figure(self, frame: Frame, choice: FigureChoice) -> None:
         from nnsim.ui.figures.animation import write_animation
         from nnsim.ui.figures.figure import Figure
 

@@ -47,7 +47,7 @@ class LessonTools:
     def leave(self) -> None:
         self._saver.when_safe(self._document.leave_lesson)
 
-    def open_editor(self) -> "LessonEditor":
+    def open_editor(self) -> LessonEditor:
         from nnsim.ui.lesson.editor import LessonEditor
 
         self.editor = self.editor or LessonEditor(

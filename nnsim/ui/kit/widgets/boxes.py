@@ -1,7 +1,6 @@
 """Rows, columns and other arrangements."""
 
 from collections.abc import Callable, Iterable
-from typing import Generic, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent
@@ -25,11 +24,9 @@ from nnsim.ui.kit.widgets.text import label
 # A widget or a layout, one of them with a stretch factor, a gap in pixels, or None for a spring.
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
 Margins = int | tuple[int, int, int, int]
-Row = TypeVar("Row", bound=QWidget)
-Box = TypeVar("Box", bound=QBoxLayout)
 
 
-def _filled(box: Box, items: tuple[Item, ...], gap: int, margins: Margins) -> Box:
+def _filled[Box: QBoxLayout](box: Box, items: tuple[Item, ...], gap: int, margins: Margins) -> Box:
     box.setSpacing(px(gap))
     box.setContentsMargins(*map(px, (margins,) * 4 if isinstance(margins, int) else margins))
     for item in items:
@@ -99,7 +96,7 @@ def discard(widgets: Iterable[QWidget]) -> None:
         widget.deleteLater()
 
 
-class RowList(Guarded, QWidget, Generic[Row]):
+class RowList[Row: QWidget](Guarded, QWidget):
     """A scrolling list of any length, with only as many widgets as there is room for.
 
     `make` builds one row's widget, and `bind` shows entry number n in it.

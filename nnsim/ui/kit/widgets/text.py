@@ -1,7 +1,6 @@
 """Text on screen. Qt guesses at HTML almost everywhere, so users' words pass through here."""
 
 import html
-from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPaintEvent, QPalette, QTextDocument, QTextOption
@@ -10,7 +9,6 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from nnsim.ui.kit.guard import Guarded
 from nnsim.ui.kit.theme import colour, figures_font, font
 
-Widget = TypeVar("Widget", bound=QWidget)
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -33,7 +31,7 @@ def describe(widget: QWidget, name: str, hint: str) -> None:
     widget.setToolTip(tip(hint))
 
 
-def named(widget: Widget, name: str) -> Widget:
+def named[Widget: QWidget](widget: Widget, name: str) -> Widget:
     """Give a widget the name that a screen reader says."""
     widget.setAccessibleName(name.strip())
     return widget

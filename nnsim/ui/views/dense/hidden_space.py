@@ -28,7 +28,7 @@ _STEPS = 40  # of the slider, from one layer to the next
 
 
 class _SpacePlot(Plot):
-    def __init__(self, owner: "HiddenSpaceView") -> None:
+    def __init__(self, owner: HiddenSpaceView) -> None:
         super().__init__("Hidden space", owner.paint_space)
         self._owner = owner
 

@@ -29,7 +29,7 @@ from nnsim.ui.kit.widgets.text import label, tip
 
 
 class _Map(Plot):
-    def __init__(self, owner: "LossSurfaceView") -> None:
+    def __init__(self, owner: LossSurfaceView) -> None:
         super().__init__("Loss surface", owner.paint_map)
         self._owner, self._gesture = owner, object()
         self.setToolTip(tip("Darker is a higher loss. Click to move the two parameters there. The wheel zooms."))

@@ -88,7 +88,7 @@ class MatrixCells(Guarded, QAbstractTableModel):
 
 class Matrix(Grid):
     def __init__(
-        self, owner: "MatricesView", name: str, parameter_at: Callable[[int, int], Parameter] | None = None
+        self, owner: MatricesView, name: str, parameter_at: Callable[[int, int], Parameter] | None = None
     ) -> None:
         self.cells = MatrixCells(self._type)
         super().__init__(name, self.cells)

@@ -16,7 +16,7 @@ from nnsim.ui.kit.widgets.text import RIGHT, Readout, label
 
 
 class _InputRow(QWidget):
-    def __init__(self, owner: "Slicing") -> None:
+    def __init__(self, owner: Slicing) -> None:
         super().__init__()
         self.place = 0
         self.name, self.value = Readout("muted", 12), Readout(size=12, align=RIGHT)

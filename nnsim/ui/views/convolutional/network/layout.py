@@ -29,7 +29,7 @@ class MapColumn(NamedTuple):
     weights: list[QRectF]  # the same for its weights, where they are a picture
     items: list[QRectF]  # around both
 
-    def moved(self, by: float) -> "MapColumn":
+    def moved(self, by: float) -> MapColumn:
         rects = ([rect.translated(by, 0) for rect in part] for part in self[3:])
         return MapColumn(self.layer, self.left + by, self.width, *rects)
 
