@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 from collections.abc import Callable, Iterable
 from importlib import metadata
 from pathlib import Path
@@ -87,13 +88,20 @@ def linked_libraries(file: str) -> list[str]:
     return re.findall(r"^\s*NEEDED\s+(\S+)", headers.stdout, re.MULTILINE)
 
 
+def _desktop_has(entry: Entry) -> bool:
+    """A Python that brings its own libexpat or libz, as conda's does, may need a newer one than the desktop's."""
+    home = Path(sys.base_prefix).resolve()
+    is_pythons = home != Path("/usr") and Path(entry[1]).resolve().is_relative_to(home)
+    return bool(_ON_EVERY_DESKTOP.match(entry[0])) and not (is_pythons and re.match(r"lib(expat|z)\.", entry[0]))
+
+
 def without_orphans(binaries: list[Entry], linked: Callable[[str], list[str]] = linked_libraries) -> list[Entry]:
     """For Linux. Drops the libraries that the desktop has, and those that only something dropped would load."""
 
     def is_loaded_by_name(entry: Entry) -> bool:
         return entry[2] == "EXTENSION" or bool(re.search(r"/plugins/|^libpython|libllvmlite", entry[0]))
 
-    libraries = {Path(entry[0]).name: entry for entry in binaries if not _ON_EVERY_DESKTOP.match(entry[0])}
+    libraries = {Path(entry[0]).name: entry for entry in binaries if not _desktop_has(entry)}
     kept, waiting = set(), list(filter(is_loaded_by_name, binaries))
     while waiting:
         if (entry := waiting.pop()) not in kept:

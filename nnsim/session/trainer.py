@@ -17,7 +17,7 @@ from nnsim.model.training import Run, Stop
 
 SLICE_SECONDS = 0.008
 # Measuring a large set for the history takes several frames, and the window shows these states meanwhile.
-_STATES_KEPT = 7
+_STATES_KEPT = 14
 
 
 class Until(NamedTuple):

@@ -53,6 +53,13 @@ def test_a_library_is_kept_only_if_something_kept_loads_it_and_the_desktop_may_l
     assert [name for name, _, _ in kept] == list(links)[:3]
 
 
+def test_a_pythons_own_expat_is_kept_and_the_desktops_is_not(script, monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.base_prefix", str(tmp_path / "python"))
+    for folder, count in (("python", 2), ("system", 1)):
+        entries = [("pyexpat.so", "pyexpat.so", "EXTENSION"), ("libexpat.so.1", str(tmp_path / folder / "x"), "BINARY")]
+        assert len(script("contents").without_orphans(entries, lambda _file: ["libexpat.so.1"])) == count
+
+
 def test_every_library_has_a_licence_to_pass_on(script):
     sections = dict(map(script("notices").distribution_section, script("contents").needed_distributions()))
     assert "Redistribution and use" in sections[f"numpy {metadata.version('numpy')}"]
