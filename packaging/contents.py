@@ -88,11 +88,12 @@ def linked_libraries(file: str) -> list[str]:
     return re.findall(r"^\s*NEEDED\s+(\S+)", headers.stdout, re.MULTILINE)
 
 
-def _desktop_has(entry: Entry) -> bool:
-    """A Python that brings its own libexpat or libz, as conda's does, may need a newer one than the desktop's."""
-    home = Path(sys.base_prefix).resolve()
-    is_pythons = home != Path("/usr") and Path(entry[1]).resolve().is_relative_to(home)
-    return bool(_ON_EVERY_DESKTOP.match(entry[0])) and not (is_pythons and re.match(r"lib(expat|z)\.", entry[0]))
+def _with_pythons_own(entry: Entry) -> Entry | None:
+    """None for what the desktop has. But a Python with its own libexpat, such as conda's, needs that newer one."""
+    own = Path(sys.base_prefix, "lib", entry[0])
+    if entry[0].startswith("libexpat.") and sys.base_prefix != "/usr" and own.is_file():
+        return entry[0], str(own), entry[2]
+    return None if _ON_EVERY_DESKTOP.match(entry[0]) else entry
 
 
 def without_orphans(binaries: list[Entry], linked: Callable[[str], list[str]] = linked_libraries) -> list[Entry]:
@@ -101,7 +102,8 @@ def without_orphans(binaries: list[Entry], linked: Callable[[str], list[str]] = 
     def is_loaded_by_name(entry: Entry) -> bool:
         return entry[2] == "EXTENSION" or bool(re.search(r"/plugins/|^libpython|libllvmlite", entry[0]))
 
-    libraries = {Path(entry[0]).name: entry for entry in binaries if not _desktop_has(entry)}
+    binaries = list(filter(None, map(_with_pythons_own, binaries)))
+    libraries = {Path(entry[0]).name: entry for entry in binaries}
     kept, waiting = set(), list(filter(is_loaded_by_name, binaries))
     while waiting:
         if (entry := waiting.pop()) not in kept:

@@ -54,10 +54,16 @@ def test_a_library_is_kept_only_if_something_kept_loads_it_and_the_desktop_may_l
 
 
 def test_a_pythons_own_expat_is_kept_and_the_desktops_is_not(script, monkeypatch, tmp_path):
-    monkeypatch.setattr("sys.base_prefix", str(tmp_path / "python"))
-    for folder, count in (("python", 2), ("system", 1)):
-        entries = [("pyexpat.so", "pyexpat.so", "EXTENSION"), ("libexpat.so.1", str(tmp_path / folder / "x"), "BINARY")]
-        assert len(script("contents").without_orphans(entries, lambda _file: ["libexpat.so.1"])) == count
+    monkeypatch.setattr("sys.base_prefix", str(tmp_path))
+    entries = [("pyexpat.so", "pyexpat.so", "EXTENSION"), ("libexpat.so.1", "/lib/libexpat.so.1", "BINARY")]
+
+    def kept():
+        return script("contents").without_orphans(entries, lambda _file: ["libexpat.so.1"])
+
+    assert kept() == entries[:1]
+    (own := tmp_path / "lib" / "libexpat.so.1").parent.mkdir()
+    own.touch()
+    assert kept()[1][1] == str(own)
 
 
 def test_every_library_has_a_licence_to_pass_on(script):
