@@ -342,6 +342,8 @@ def machine_for(open_window, folder, faults, tally):
     return AnyOrder
 
 
+# Hypothesis looks for what refers to its generator, and cannot see the objects that the window has frozen.
+@pytest.mark.filterwarnings("ignore:It looks like `register_random`")
 @pytest.mark.qt_no_exception_capture
 def test_no_order_of_actions_breaks_the_window(qapp, tmp_path, monkeypatch, own_folders):
     faults, tally = [], []
