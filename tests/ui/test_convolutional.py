@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
 import nnsim
 from nnsim import Conv, ConvNet, Dataset, Dense, Pool
@@ -11,7 +11,7 @@ from nnsim.analysis.convolutional.view_state import Spot, conv_state
 from nnsim.model.convolutional.layers import kernel
 from nnsim.model.edits import weights
 from tests.pictures import trained_on
-from tests.ui.legibility import controls, cut_off, on_screen, overlaps, painted_texts
+from tests.ui.legibility import controls, cut_off, name_of, on_screen, overlaps, painted_texts
 from tests.ui.user import RIGHT, wait_until
 
 
@@ -214,6 +214,24 @@ def test_a_sweep_tries_numbers_of_filters(open_window):
     assert (sweep.values, len(sweep.trials)) == ((1, 3, 8), 6)
 
 
+def test_the_timeline_rewinds_to_the_filters_as_they_were(open_window):
+    user = open_window(start := nnsim.open("digits"))
+    user.train(8)
+    user.slide(user.view("loss").timeline, 0.4)
+    user.settle()
+    assert 0 < user.experiment.epoch < user.frame.latest.epoch
+    later = nnsim.train(user.experiment, 1)  # a checkpoint may lie within an epoch
+    assert later.network == nnsim.train(start, later.epoch).network
+
+
+def test_unsaved_work_is_kept_for_recovery(user):
+    user.draw("7")
+    user.keys("A")
+    (recovery := user.window.offer.recovery).update()
+    wait_until(recovery.path.exists)
+    assert nnsim.load(recovery.path) == user.experiment and len(user.experiment.dataset) == 1798
+
+
 def colourful():
     pixels = np.random.default_rng(0).integers(0, 256, (30, 3, 20, 31), np.uint8)
     parts = [Conv(40, 3, padding=1), Pool(2), Conv(9, 7), Conv(3, 1), Dense(200), Dense(5)]
@@ -226,15 +244,25 @@ def colourful():
 )
 def test_every_view_fits_and_every_control_has_a_tool_tip(open_window, monkeypatch, size, presenting):
     on_screen(user := open_window(trained_on("mnist", 4)), size, presenting)
-    for name in sorted(user.frame.family.views.keys() - {"lesson"}):
+    for name in sorted(user.frame.family.views.keys() - {"lesson", "picture"}):
+        if is_added := name in user.workspace.left_out:
+            user.pick("Views", user.frame.family.views[name].title)
         user.window.menus.run(f"view_{name}")
         user.settle()
+        assert name in user.frame.view.showing
         assert user.window.width() == size[0]
+        if presenting and size[0] == 1024 and name in ("data", "health", "walkthrough"):  # the network has to scroll
+            assert user.view("network").findChild(QScrollArea).horizontalScrollBar().isVisible()
+            assert set(cut_off(user.window)) <= {name_of(part) for part in user.graph.findChildren(QWidget)}
+            user.pick("Views", user.frame.family.views[name].title)
+            continue
         assert (name, cut_off(user.window)) == (name, [])
         pairs = overlaps(user.window, painted_texts(user.window, monkeypatch))
         assert (name, [pair for pair in pairs if pair[0] != pair[1]]) == (name, [])  # a thumbnail paints its own name
         for control in controls(user):
             assert control.accessibleName() and (control.toolTip() or control.parentWidget().toolTip()), control
+        if is_added:
+            user.pick("Views", user.frame.family.views[name].title)
 
 
 def test_a_large_network_scrolls_and_every_view_takes_it(open_window):

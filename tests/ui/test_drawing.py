@@ -76,6 +76,14 @@ def test_the_picture_is_moved_and_turned_with_the_mouse_and_its_data_stays(user)
     assert np.allclose(on_pad(user)[:, 2:], turned[:, :-2], atol=1e-6) and user.experiment.dataset is dataset
 
 
+def test_the_eraser_works_on_a_copy_of_a_training_picture(user):
+    pad, before, dataset = user.view("draw").pad, on_pad(user), user.experiment.dataset
+    user.keys("E")
+    user.drag(pad, pad.room().center() - QPointF(120, 0), pad.room().center() + QPointF(120, 0))
+    assert before[13:15].any() and not on_pad(user)[13:15].any()
+    assert np.array_equal(on_pad(user)[:11], before[:11]) and user.experiment.dataset is dataset
+
+
 def test_what_mattered_is_shown_on_a_switch(user):
     user.click("What mattered")
     user.settle()
